@@ -1,0 +1,73 @@
+#include "support/arena.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+struct ArenaChunk {
+  ArenaChunk *next;
+  size_t size;
+};
+
+/* Sanitized builds give each allocation its own chunk, so that overruns and use after release are caught. */
+#ifdef NANOPT_CHECK_MEMORY
+enum { CHUNK_SIZE = 0 };
+#else
+enum { CHUNK_SIZE = 64 * 1024 };
+#endif
+
+void *arena_allocate_in_new_chunk(Arena *arena, size_t size) {
+  if (size > PTRDIFF_MAX) heap_exhausted(arena->heap);
+  size = round_up(size, ARENA_ALIGNMENT);
+  ArenaChunk *chunk = arena->spare_chunks;
+  if (chunk && size <= chunk->size) {
+    arena->spare_chunks = chunk->next;
+  } else {
+    size_t chunk_size = MAX(size, (size_t)CHUNK_SIZE);
+    chunk = heap_resize(arena->heap, NULL, sizeof *chunk + chunk_size);
+    chunk->size = chunk_size;
+  }
+  chunk->next = arena->chunks;
+  arena->chunks = chunk;
+  /* A large request leaves the current chunk open for the small ones that follow. */
+  if (chunk->size - size > arena->room) {
+    arena->next = (char *)(chunk + 1) + size;
+    arena->room = chunk->size - size;
+  }
+  return chunk + 1;
+}
+
+String arena_format(Arena *arena, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
+  va_end(arguments);
+  char *bytes = arena_allocate(arena, length + 1);
+  va_start(arguments, format);
+  vsnprintf(bytes, length + 1, format, arguments);
+  va_end(arguments);
+  return (String){bytes, length};
+}
+
+void arena_release(Arena *arena, ArenaMark mark) {
+  while (arena->chunks != mark.chunk) {
+    ArenaChunk *chunk = arena->chunks;
+    arena->chunks = chunk->next;
+    if (chunk->size == CHUNK_SIZE) {
+      chunk->next = arena->spare_chunks;
+      arena->spare_chunks = chunk;
+    } else {
+      heap_free(arena->heap, chunk);
+    }
+  }
+  arena->next = mark.next;
+  arena->room = mark.room;
+}
+
+void arena_destroy(Arena *arena) {
+  arena_release(arena, (ArenaMark){0});
+  while (arena->spare_chunks) {
+    ArenaChunk *chunk = arena->spare_chunks;
+    arena->spare_chunks = chunk->next;
+    heap_free(arena->heap, chunk);
+  }
+}

@@ -1,0 +1,84 @@
+/* The standard headers and small helpers that every file uses. */
+#pragma once
+
+#include <assert.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define PRINTF_LIKE(format_position, first_argument)                                                         \
+  __attribute__((format(printf, format_position, first_argument)))
+
+#define SWAP(a, b)                                                                                           \
+  do {                                                                                                       \
+    __typeof__(a) swapped_ = (a);                                                                            \
+    (a) = (b);                                                                                               \
+    (b) = swapped_;                                                                                          \
+  } while (0)
+
+/* Checked in debug builds; a trap in release builds, so that a broken invariant never becomes wrong code. */
+#define UNREACHABLE() (assert(!"unreachable"), __builtin_trap())
+
+static inline bool is_power_of_two(uint64_t number) { return number && !(number & (number - 1)); }
+
+static inline unsigned floor_log2(uint64_t number) {
+  assert(number);
+  return 63 - (unsigned)__builtin_clzll(number);
+}
+
+static inline uint64_t round_up(uint64_t number, uint64_t power_of_two) {
+  return (number + power_of_two - 1) & ~(power_of_two - 1);
+}
+
+/* A word with its low `width` bits set. */
+static inline uint64_t low_bits(unsigned width) {
+  return width >= 64 ? UINT64_MAX : (UINT64_C(1) << width) - 1;
+}
+
+static inline int64_t sign_extend(uint64_t bits, unsigned width) {
+  assert(width >= 1 && width <= 64);
+  return (int64_t)(bits << (64 - width)) >> (64 - width);
+}
+
+/* Bytes that someone else owns. They need not end in NUL and may contain it. */
+typedef struct String {
+  const char *bytes;
+  size_t length;
+} String;
+
+#define STRING(literal) ((String){"" literal, sizeof(literal) - 1})
+/* The arguments for a "%.*s" conversion. */
+#define STRING_ARGUMENTS(string) (int)(string).length, (string).bytes
+
+static inline String string_from(const char *text) { return (String){text, strlen(text)}; }
+
+static inline bool string_starts_with(String string, String prefix) {
+  return string.length >= prefix.length && (!prefix.length || !memcmp(string.bytes, prefix.bytes, prefix.length));
+}
+
+static inline bool string_equal(String a, String b) { return a.length == b.length && string_starts_with(a, b); }
+static inline bool string_is(String string, const char *text) { return string_equal(string, string_from(text)); }
+
+static inline String string_skip(String string, size_t count) {
+  assert(count <= string.length);
+  return (String){string.bytes + count, string.length - count};
+}
+
+/* Orders by bytes, with a prefix before the longer string. */
+static inline int string_compare(String a, String b) {
+  size_t common = MIN(a.length, b.length);
+  int order = common ? memcmp(a.bytes, b.bytes, common) : 0;
+  return order ? order : (a.length > b.length) - (a.length < b.length);
+}
+
+/* Returns what precedes the first `separator` in `*rest`, and leaves what follows it there. */
+static inline String string_split(String *rest, char separator) {
+  const char *found = rest->length ? memchr(rest->bytes, separator, rest->length) : NULL;
+  String head = {rest->bytes, found ? (size_t)(found - rest->bytes) : rest->length};
+  if (rest->length) *rest = string_skip(*rest, head.length + (found != NULL));
+  return head;
+}
