@@ -1,0 +1,35 @@
+# `nanopt_core`: everything under src/, for the tools and tests to link.
+
+find_library(NANOPT_GMP gmp REQUIRED)
+find_library(NANOPT_MPFR mpfr REQUIRED)
+set(core_libraries ${NANOPT_MPFR} ${NANOPT_GMP} m)
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
+
+# A code generator writes into generated/, which is on the include path. It edits `core_sources`, and makes
+# `nanopt_generated` depend on any header that it writes, so that the linters find it.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated)
+add_custom_target(nanopt_generated)
+file(GLOB generators CONFIGURE_DEPENDS cmake/Rules.cmake)
+foreach(generator IN LISTS generators)
+  include(${generator})
+endforeach()
+
+add_library(nanopt_objects OBJECT ${core_sources})
+add_dependencies(nanopt_objects nanopt_generated)
+
+# Link-time optimization runs once, into one ordinary object that every program then links.
+if(NANOPT_LTO AND CMAKE_BUILD_TYPE STREQUAL "Release" AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  target_compile_options(nanopt_objects PRIVATE -flto)
+  add_custom_command(
+    OUTPUT core.o
+    COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -flto=auto -flinker-output=nolto-rel -ffunction-sections
+            -fdata-sections -o core.o $<TARGET_OBJECTS:nanopt_objects>
+    DEPENDS nanopt_objects $<TARGET_OBJECTS:nanopt_objects>
+    COMMAND_EXPAND_LISTS VERBATIM)
+  add_library(nanopt_core STATIC ${PROJECT_BINARY_DIR}/core.o)
+  set_target_properties(nanopt_core PROPERTIES LINKER_LANGUAGE C)
+else()
+  add_library(nanopt_core STATIC $<TARGET_OBJECTS:nanopt_objects>)
+endif()
+target_link_libraries(nanopt_core PUBLIC ${core_libraries})
