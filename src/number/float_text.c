@@ -323,8 +323,10 @@ static bool print_special(Buffer *buffer, Float a) {
 }
 
 static void print_as_llvm_23(Buffer *buffer, Float a) {
-  bool is_plain = a.format == FLOAT_PPC_FP128 ? !a.words[1] : float_is_canonical(a);
-  if (is_plain && (print_special(buffer, a) || print_decimal(buffer, a))) return;
+  bool has_trailing_double = a.format == FLOAT_PPC_FP128 && a.words[1];
+  if (float_is_canonical(a) &&
+      ((!has_trailing_double && print_special(buffer, a)) || print_decimal(buffer, a)))
+    return;
   buffer_add(buffer, STRING("f0x"));
   integer_print_hex(buffer, float_bits(&a), float_formats[a.format].width / 4);
 }
