@@ -98,7 +98,8 @@ static Float narrow_to_16_bits(FloatFormat format, Quad value) {
   volatile Quad rounded = value;
   if (value != 0 && value == value && value + value != value) {
     quad_frexp(value, &exponent);
-    Quad sign = value < 0 ? -1 : 1, bias = quad_scalbn(sign, MAX(exponent, 2 - limit) - precision + 112);
+    Quad sign = value < 0 ? -1 : 1,
+         bias = quad_scalbn(sign, MIN(MAX(exponent, 2 - limit), limit + 2) - precision + 112);
     rounded = value + bias;
     rounded = rounded == bias ? sign * 0 : rounded - bias;
     if (sign * rounded >= quad_scalbn(1, limit + 1)) {
@@ -238,8 +239,7 @@ static Float first_operand(Random *random, FloatFormat format, bool is_exhaustiv
 }
 
 static void check_same(const char *what, int detail, Case operands, Float actual, Float expected) {
-  if (float_identical(actual, expected) || (float_is_nan(actual) && widen(expected) != widen(expected)))
-    return;
+  if (float_identical(actual, expected) || (float_is_nan(actual) && isnan((double)widen(expected)))) return;
   fail_msg("%s %d, %s, rounding %d: %016lx:%016lx, %016lx:%016lx gives %016lx:%016lx, not %016lx:%016lx",
            what, detail, float_formats[operands.a.format].name, fegetround(), operands.a.words[1],
            operands.a.words[0], operands.b.words[1], operands.b.words[0], actual.words[1], actual.words[0],
@@ -269,14 +269,14 @@ static Float actual_result(Operation operation, Case *operands, FloatEnvironment
 }
 
 static void check_operation(Operation operation, Case operands, Rounding rounding) {
-  /* The C library's `remainder` gives zeros the wrong sign in the other modes. */
-  if (operation == REMAINDER) rounding = ROUND_NEAREST_EVEN;
   FloatEnvironment environment = {.rounding = rounding};
   Case for_host = operands;
   fesetround(host_roundings[rounding]);
   feclearexcept(FE_ALL_EXCEPT);
   Float expected = expected_result(operation, &for_host);
   unsigned raised = host_exceptions();
+  /* IEEE 754 gives a zero remainder the sign of the dividend, which glibc 2.36 does not always do. */
+  if (operation == REMAINDER && float_is_zero(expected)) expected = float_copy_sign(expected, operands.a);
   Float actual = actual_result(operation, &operands, &environment);
   check_same("operation", (int)operation, operands, actual, expected);
   assert_int_equal(operands.exponent, for_host.exponent);
