@@ -20,9 +20,9 @@ void *table_grow(Heap *heap, void *items, uint32_t *capacity, size_t needed, siz
 
 #define ARRAY_RESERVE_WITH(grow, owner, array, extra)                                                        \
   ((size_t)(array)->count + (extra) > (array)->capacity                                                      \
-       ? (void)((array)->items =                                                                             \
-                    (__typeof__((array)->items))grow(owner, (void *)(array)->items, &(array)->capacity,      \
-                                                     (size_t)(array)->count + (extra), sizeof *(array)->items)) \
+       ? (void)((array)->items = (__typeof__((array)->items))grow(                                           \
+                    owner, (void *)(array)->items, &(array)->capacity, (size_t)(array)->count + (extra),     \
+                    sizeof *(array)->items))                                                                 \
        : (void)0)
 
 /* The item is computed before the array grows, so it may read from or add to the array. */
@@ -40,7 +40,8 @@ void *table_grow(Heap *heap, void *items, uint32_t *capacity, size_t needed, siz
     size_t length_ = (length);                                                                               \
     if (length_ > (array)->count) {                                                                          \
       ARRAY_RESERVE_WITH(grow, owner, array, length_ - (array)->count);                                      \
-      memset((void *)((array)->items + (array)->count), 0, (length_ - (array)->count) * sizeof *(array)->items); \
+      memset((void *)((array)->items + (array)->count), 0,                                                   \
+             (length_ - (array)->count) * sizeof *(array)->items);                                           \
       (array)->count = (uint32_t)length_;                                                                    \
     }                                                                                                        \
   } while (0)
@@ -54,7 +55,8 @@ void *table_grow(Heap *heap, void *items, uint32_t *capacity, size_t needed, siz
 #define table_reserve(heap, array, extra) ARRAY_RESERVE_WITH(table_grow, heap, array, extra)
 #define table_push(heap, array, ...) ARRAY_PUSH_WITH(table_grow, heap, array, __VA_ARGS__)
 #define table_extend(heap, array, length) ARRAY_EXTEND_WITH(table_grow, heap, array, length)
-#define table_free(heap, array) (heap_free(heap, (void *)(array)->items), (void)memset(array, 0, sizeof *(array)))
+#define table_free(heap, array)                                                                              \
+  (heap_free(heap, (void *)(array)->items), (void)memset(array, 0, sizeof *(array)))
 
 /* Gives back the room beyond the last item. */
 #define table_trim(heap, array)                                                                              \

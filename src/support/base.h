@@ -13,6 +13,9 @@
 #define PRINTF_LIKE(format_position, first_argument)                                                         \
   __attribute__((format(printf, format_position, first_argument)))
 
+/* An enumeration stored in the fewest bytes that hold its values. */
+#define SMALL_ENUM enum __attribute__((packed))
+
 #define SWAP(a, b)                                                                                           \
   do {                                                                                                       \
     __typeof__(a) swapped_ = (a);                                                                            \
@@ -57,11 +60,16 @@ typedef struct String {
 static inline String string_from(const char *text) { return (String){text, strlen(text)}; }
 
 static inline bool string_starts_with(String string, String prefix) {
-  return string.length >= prefix.length && (!prefix.length || !memcmp(string.bytes, prefix.bytes, prefix.length));
+  return string.length >= prefix.length &&
+         (!prefix.length || !memcmp(string.bytes, prefix.bytes, prefix.length));
 }
 
-static inline bool string_equal(String a, String b) { return a.length == b.length && string_starts_with(a, b); }
-static inline bool string_is(String string, const char *text) { return string_equal(string, string_from(text)); }
+static inline bool string_equal(String a, String b) {
+  return a.length == b.length && string_starts_with(a, b);
+}
+static inline bool string_is(String string, const char *text) {
+  return string_equal(string, string_from(text));
+}
 
 static inline String string_skip(String string, size_t count) {
   assert(count <= string.length);

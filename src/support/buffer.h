@@ -28,7 +28,9 @@ static inline void buffer_add(Buffer *buffer, String string) {
   buffer->length += string.length;
 }
 
-static inline void buffer_add_text(Buffer *buffer, const char *text) { buffer_add(buffer, string_from(text)); }
+static inline void buffer_add_text(Buffer *buffer, const char *text) {
+  buffer_add(buffer, string_from(text));
+}
 
 static inline void buffer_add_char(Buffer *buffer, char character) {
   *buffer_reserve(buffer, 1) = character;

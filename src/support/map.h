@@ -26,6 +26,8 @@ static inline MapSlot *map_slot(const Map *map, uint64_t key) {
   return &map->slots[position];
 }
 
-static inline uint32_t map_get(const Map *map, uint64_t key) { return map->count ? map_slot(map, key)->value : 0; }
+static inline uint32_t map_get(const Map *map, uint64_t key) {
+  return map->count ? map_slot(map, key)->value : 0;
+}
 
 void map_set(Arena *arena, Map *map, uint64_t key, uint32_t value);

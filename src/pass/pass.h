@@ -1,0 +1,57 @@
+/* What a pass is, and what the pipeline gives it.
+ *
+ * A pass takes valid IR, which may have unreachable blocks, leaves valid IR, and returns whether it changed
+ * anything. Analyses notice by themselves when the control-flow graph has changed. */
+#pragma once
+
+#include "analysis/loops.h"
+#include "ir/ir.h"
+
+typedef struct PassOptions {
+  unsigned speed_level;                                 /* 0 to 3; 2 for an explicit list of passes. */
+  unsigned size_level;                                  /* 1 for -Os, 2 for -Oz. */
+  unsigned force_vector_width, force_vector_interleave; /* 0 leaves the choice to the cost model. */
+  bool disable_loop_vectorization, disable_slp_vectorization, disable_unrolling; /* Unless a hint asks. */
+} PassOptions;
+
+typedef enum RemarkKind { REMARK_PASSED, REMARK_MISSED, REMARK_ANALYSIS, REMARK_WARNING } RemarkKind;
+
+typedef struct Remark {
+  RemarkKind kind;
+  const char *pass, *name; /* Such as "loop-vectorize" and "Vectorized". */
+  const Function *fn;
+  Metadata location; /* A DILocation, or none. */
+  String message;
+} Remark;
+
+typedef struct PassContext {
+  Module *module;
+  const PassOptions *options;
+  const char *pass_name;
+  String parameters; /* What stood between < and > in the pipeline. */
+  Arena *scratch;    /* Released when the pass returns. */
+
+  /* Null unless someone listens. */
+  void (*deliver_remark)(void *state, const Remark *remark);
+  void *remark_state;
+
+  /* The cache behind `dominators_of` and `loops_of`. */
+  Arena analysis_arena;
+  const Function *analyzed;
+  uint32_t analyzed_version;
+  const Dominators *dominators;
+  const Loops *loops;
+} PassContext;
+
+/* Up to date with the control-flow graph. An outdated result stays readable until `forget_analyses`. */
+const Dominators *dominators_of(PassContext *context, const Function *fn);
+const Loops *loops_of(PassContext *context, const Function *fn);
+/* The pipeline calls this between functions, and a module pass may too. */
+void forget_analyses(PassContext *context);
+
+void remark(PassContext *context, const Function *fn, Metadata location, RemarkKind kind, const char *name,
+            const char *format, ...) PRINTF_LIKE(6, 7);
+
+#define FUNCTION_PASS(name, entry, ...) bool entry(PassContext *context, Function *fn);
+#define MODULE_PASS(name, entry, ...) bool entry(PassContext *context);
+#include "pass/passes.def"
