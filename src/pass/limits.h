@@ -1,0 +1,23 @@
+/* Every limit on how far a pass or analysis searches or how much it copies.
+ *
+ * Limits count steps, never time, so output is the same on every machine. Reaching one only costs an
+ * optimization. This header includes nothing, and any layer may read it. */
+#pragma once
+
+enum {
+  /* Memory analysis */
+  LIMIT_POINTER_STEPS = 12,  /* Address computations followed back from one pointer. */
+  LIMIT_INDEX_STEPS = 4,     /* Additions, scalings and extensions looked through in one index. */
+  LIMIT_OBJECT_STEPS = 16,   /* Phis and selects followed to find the objects behind a pointer. */
+  LIMIT_ESCAPE_USES = 2000,  /* Uses examined to show that an object does not escape. */
+  LIMIT_TYPE_DEPTH = 32,     /* Levels of type-based alias metadata. */
+  LIMIT_EARLIER_ACCESS = 24, /* Instructions searched for an access that shows an address to be valid. */
+
+  /* Scalar passes */
+
+  /* Loops */
+
+  /* Vectors */
+
+  /* Interprocedural */
+};
