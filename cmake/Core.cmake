@@ -16,6 +16,7 @@ foreach(generator IN LISTS generators)
 endforeach()
 
 add_library(nanopt_objects OBJECT ${core_sources})
+set_source_files_properties(src/api/nanopt.c PROPERTIES COMPILE_DEFINITIONS NANOPT_VERSION="${PROJECT_VERSION}")
 add_dependencies(nanopt_objects nanopt_generated)
 
 # Link-time optimization runs once, into one ordinary object that every program then links.

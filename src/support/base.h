@@ -24,7 +24,7 @@
   } while (0)
 
 /* Checked in debug builds; a trap in release builds, so that a broken invariant never becomes wrong code. */
-#define UNREACHABLE() (assert(!"unreachable"), __builtin_trap())
+#define UNREACHABLE() (assert(false), __builtin_trap())
 
 static inline bool is_power_of_two(uint64_t number) { return number && !(number & (number - 1)); }
 

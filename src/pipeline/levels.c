@@ -1,0 +1,37 @@
+/* What each optimization level runs.
+ *
+ * A part is written as for `-passes`. Three guards keep function passes away from where they have no work:
+ * `if-loops(...)` and `if-branches(...)` test the function, and `if-changed(...)` tests whether the step
+ * before it changed the function. A pass that only differs in degree between levels reads `PassOptions`
+ * instead. */
+#include "pipeline/levels.h"
+
+enum {
+  FROM_O3 = 1 << LEVEL_O3,
+  FOR_SPEED = FROM_O3 | 1 << LEVEL_O2,
+  FROM_O2 = FOR_SPEED | 1 << LEVEL_OS | 1 << LEVEL_OZ,
+  FROM_O1 = FROM_O2 | 1 << LEVEL_O1,
+  ALWAYS = FROM_O1 | 1 << LEVEL_O0,
+};
+
+const LevelPart level_parts[] = {
+    /* Clean up each function as the front end left it. */
+    {FROM_O1, ""},
+
+    /* Across functions. */
+    {ALWAYS, ""},
+
+    /* Scalars and memory. */
+    {FROM_O1, ""},
+
+    /* Loops. */
+    {FROM_O1, "if-loops()"},
+
+    /* Vectors. */
+    {FROM_O2, "if-loops()"},
+
+    /* Final clean-up. */
+    {FROM_O1, ""},
+};
+
+const size_t level_part_count = COUNT_OF(level_parts);

@@ -1,0 +1,33 @@
+/* Every pass by name: those of pass/passes.def, and a few that inspect the IR or manage debug information. */
+#include "pipeline/runner.h"
+
+static bool verify_pass(PassContext *context, Function *fn) {
+  runner_verify(runner_of(context), fn);
+  return false;
+}
+
+static bool print_pass(PassContext *context, Function *fn) {
+  runner_print(runner_of(context), fn);
+  send_report(runner_of(context), (String){0});
+  return false;
+}
+
+const Pass pass_table[] = {
+#define FUNCTION_PASS(name, entry, summary) {name, summary, entry, NULL, false},
+#define MODULE_PASS(name, entry, summary) {name, summary, NULL, entry, false},
+#include "pass/passes.def"
+    {"verify", "Check each function", verify_pass, NULL, true},
+    {"print", "Print each function", print_pass, NULL, true},
+};
+
+const size_t pass_count = COUNT_OF(pass_table);
+
+const Pass *find_pass(String name) {
+  for (size_t i = 0; i < pass_count; i++)
+    if (string_is(name, pass_table[i].name)) return &pass_table[i];
+  return NULL;
+}
+
+void consider_passes(Nearest *nearest) {
+  for (size_t i = 0; i < pass_count; i++) nearest_consider(nearest, pass_table[i].name);
+}

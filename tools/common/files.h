@@ -1,0 +1,39 @@
+/* Reading and writing whole files. A failure ends the program with a message. */
+#pragma once
+
+#include <signal.h>
+
+#include "support/buffer.h"
+
+/* The contents of a file, or of standard input if the path is "-". */
+typedef struct Input {
+  String bytes;
+  bool mapped;
+  Buffer copy;
+} Input;
+
+Input open_input(Heap *heap, const char *path);
+void close_input(Input *input);
+
+/* Reads to the end. */
+void read_descriptor(int descriptor, const char *name, Buffer *buffer);
+/* False, with `errno` set, if not all of the bytes could be written. */
+bool write_descriptor(int descriptor, String bytes);
+
+/* A file that appears whole or not at all. The bytes go to a new file beside it, which takes its place at the
+ * end; signals wait until then. Standard output ("-"), pipes and devices are written directly. */
+typedef struct Output {
+  const char *path;
+  int descriptor;
+  int error;         /* The `errno` of the first failure, which `close_output` reports. */
+  char *destination; /* The file to replace, past any symbolic link; null if written directly. */
+  char *temporary;
+  sigset_t signal_mask;
+} Output;
+
+Output open_output(const char *path);
+void write_output(Output *output, String bytes);
+/* Puts the file in place if it is `complete`, and otherwise leaves what was there. */
+void close_output(Output *output, bool complete);
+
+void write_file(const char *path, String bytes);

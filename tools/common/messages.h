@@ -1,0 +1,19 @@
+/* What the programs print on standard error, in the form that editors know from compilers. */
+#pragma once
+
+#include "nanopt/nanopt.h"
+#include "support/base.h"
+
+/* Prints "FILE:LINE:COLUMN: LABEL: ", with as much of the location as is known, or else the program's name.
+ */
+void begin_message(nanopt_location location, const char *label);
+
+void print_message(const char *label, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Prints an error and exits with status 1. */
+_Noreturn void fail(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* A `nanopt_diagnostic_callback`. */
+void print_diagnostic(void *unused, const nanopt_diagnostic *diagnostic);
+
+/* A context that prints its diagnostics. */
+nanopt_context *create_context(void);
