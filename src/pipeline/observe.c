@@ -6,6 +6,8 @@
 #include "text/writer.h"
 #include "verify/verifier.h"
 
+#pragma weak verify_module
+
 void send_report(Runner *runner, String file) {
   runner->listener->report(runner->listener->state, file, buffer_contents(&runner->text));
   runner->text.length = 0;
