@@ -1,0 +1,45 @@
+/* Copies instructions and regions of blocks within a function.
+ *
+ * A cloner remembers the copy of each value and block, and gives later copies those as operands. Debug
+ * records are copied along, and a copied `noalias.scope.decl` declares new scopes for the copies after it.
+ * Uses outside the region keep the originals: put loops in LCSSA form first, or repair them with ssa.h. The
+ * caller checks `can_duplicate`. */
+#pragma once
+
+#include "ir/ir.h"
+
+/* Start one as `(Cloner){.fn = fn, .arena = arena}`, and take a new one for each copy. */
+typedef struct Cloner {
+  Function *fn;
+  Arena *arena;
+  bool folds; /* A copy that simplifies to a constant or an older value is left out. Branches stay. */
+  Map values, scopes;
+} Cloner;
+
+/* Makes `copy` stand for `original` from now on. A phi that is mapped beforehand is not copied. */
+static inline void clone_map(Cloner *cloner, Value original, Value copy) {
+  map_set(cloner->arena, &cloner->values, original, copy);
+}
+
+/* These two give the original if it has no copy. */
+static inline Value cloned_value(const Cloner *cloner, Value original) {
+  Value copy = (Value)map_get(&cloner->values, original);
+  return copy ? copy : original;
+}
+
+static inline Block cloned_block(const Cloner *cloner, Block original) {
+  return block_of(cloner->fn, cloned_value(cloner, block_label(cloner->fn, original)));
+}
+
+/* Copies anything but a phi, and returns what now stands for it. A terminator's targets gain nothing in
+ * their phis: see `clone_outgoing_edges`. */
+Value clone_instruction(Cloner *cloner, Value original, Position position);
+/* `copy` now ends in a copy of the terminator of `original`. Gives the phis of those targets that are not
+ * copies themselves an operand for each new edge. */
+void clone_outgoing_edges(Cloner *cloner, Block original, Block copy);
+
+/* Copies the blocks, each of which comes after those of them that dominate it, and places the copies before
+ * `before`, or last. Edges within the region join the copies, and edges that leave it are added to their
+ * targets' phis. Nothing enters the copy yet, but its phis list the same outside predecessors as the
+ * originals, for the caller to retarget, rename or remove. */
+void clone_blocks(Cloner *cloner, const Block *blocks, uint32_t count, Block before);
