@@ -5,6 +5,7 @@
  * so for those ask about `location_anywhere`. */
 #pragma once
 
+#include "analysis/loops.h"
 #include "analysis/pointer.h"
 
 /* Sizes that are not known: the access begins at the pointer, or may lie on either side of it. */
@@ -16,6 +17,7 @@ typedef struct Location {
   Value pointer, object;
   uint64_t size;
   Metadata type_tag, scopes, excluded_scopes; /* !tbaa, !alias.scope and !noalias. */
+  bool is_at_any_time;
   Address address;
 } Location;
 
@@ -31,6 +33,7 @@ static inline bool location_has_size(const Location *location) { return location
 /* All that the same access may touch at any other time, as in other iterations. */
 static inline Location location_anywhere(Location location) {
   location.size = SIZE_ANYWHERE;
+  location.is_at_any_time = true;
   return location;
 }
 
@@ -39,7 +42,10 @@ static inline Location location_anywhere(Location location) {
 typedef struct Aliases {
   Function *fn;
   Arena *arena;
-  Map escapes;
+  /* If set, "any other time" means within one run of this loop, which lets more `noalias` scopes count. */
+  const Loop *loop;
+  Map escapes, type_pairs, scope_declarations;
+  bool knows_scopes;
 } Aliases;
 
 typedef enum Overlap {

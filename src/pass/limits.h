@@ -11,6 +11,7 @@ enum {
   LIMIT_OBJECT_STEPS = 16,   /* Phis and selects followed to find the objects behind a pointer. */
   LIMIT_ESCAPE_USES = 2000,  /* Uses examined to show that an object does not escape. */
   LIMIT_TYPE_DEPTH = 32,     /* Levels of type-based alias metadata. */
+  LIMIT_SCOPES = 64,         /* Entries of a `noalias` scope list. */
   LIMIT_EARLIER_ACCESS = 24, /* Instructions searched for an access that shows an address to be valid. */
 
   /* Scalar passes */

@@ -1,0 +1,211 @@
+/* Takes addresses apart into a base, a constant offset and scaled indices, and finds the objects behind them.
+ *
+ * A `getelementptr` is looked through whole or not at all. Offsets stay far below the index width, so that
+ * their sums and differences never wrap. */
+#include "analysis/pointer.h"
+
+#include "pass/limits.h"
+
+/* ---- Indices ---- */
+
+typedef enum Extension { NOT_EXTENDED, SIGN_EXTENDED, ZERO_EXTENDED } Extension;
+
+/* `scale * extended(value) + offset`, wrapping. */
+typedef struct LinearIndex {
+  Value value;
+  Extension extension;
+  uint64_t scale, offset;
+} LinearIndex;
+
+static bool peel_extension(const Function *fn, LinearIndex *index) {
+  bool is_signed = opcode_of(fn, index->value) == OP_SEXT;
+  if (is_signed && index->extension == ZERO_EXTENDED) return false;
+  index->extension = is_signed || flags_of(fn, index->value) & FLAG_NNEG ? SIGN_EXTENDED : ZERO_EXTENDED;
+  index->value = operand(fn, index->value, 0);
+  return true;
+}
+
+/* An extension distributes over arithmetic that does not wrap in its sense. */
+static bool peel_arithmetic(const Function *fn, LinearIndex *index) {
+  static const Flags needed[] = {[SIGN_EXTENDED] = FLAG_NSW, [ZERO_EXTENDED] = FLAG_NUW};
+  Operation operation = *operation_of(fn, index->value);
+  if (operation.op == OP_OR && operation.flags & FLAG_DISJOINT)
+    operation = (Operation){.op = OP_ADD, .flags = WRAP_FLAGS};
+  uint64_t number;
+  if (needed[index->extension] & ~operation.flags ||
+      !value_as_unsigned(fn, operand(fn, index->value, 1), &number))
+    return false;
+  uint32_t width = width_of(fn, index->value);
+  if (index->extension != ZERO_EXTENDED) number = (uint64_t)sign_extend(number, width);
+  if (operation.op == OP_ADD) index->offset += index->scale * number;
+  else if (operation.op == OP_SUB) index->offset -= index->scale * number;
+  else if (operation.op == OP_MUL) index->scale *= number;
+  else if (operation.op == OP_SHL && number < width) index->scale <<= number;
+  else return false;
+  index->value = operand(fn, index->value, 0);
+  return true;
+}
+
+static LinearIndex linear_index(const Function *fn, Value value, uint64_t scale, uint32_t index_width) {
+  LinearIndex index = {value, width_of(fn, value) < index_width ? SIGN_EXTENDED : NOT_EXTENDED, scale, 0};
+  for (unsigned step = 0; step < LIMIT_INDEX_STEPS; step++) {
+    Opcode op = opcode_of(fn, index.value);
+    bool peeled = op == OP_SEXT || op == OP_ZEXT
+                      ? peel_extension(fn, &index)
+                      : opcode_form(op) == FORM_BINARY && peel_arithmetic(fn, &index);
+    if (!peeled) break;
+  }
+  return index;
+}
+
+static bool add_term(Address *address, AddressTerm term, uint32_t index_width) {
+  uint32_t position = 0;
+  AddressTerm *terms = address->terms;
+  while (position < address->term_count && terms[position].index < term.index) position++;
+  if (position < address->term_count && terms[position].index == term.index) {
+    if (terms[position].is_unsigned != term.is_unsigned) return false;
+    terms[position].scale = sign_extend((uint64_t)terms[position].scale + (uint64_t)term.scale, index_width);
+    return true;
+  }
+  if (address->term_count == ADDRESS_TERM_LIMIT) return false;
+  for (uint32_t later = address->term_count++; later > position; later--) terms[later] = terms[later - 1];
+  terms[position] = term;
+  return true;
+}
+
+/* ---- Addresses ---- */
+
+/* A `getelementptr` instruction, or a constant one if `row` is set. */
+typedef struct Gep {
+  Value instruction;
+  const ConstantRow *row;
+} Gep;
+
+static bool add_indices(const Function *fn, Gep gep, bool allows_terms, Address *address) {
+  Module *module = fn->module;
+  Type pointer = type_of(fn, gep.instruction);
+  if (!type_is_pointer(module, pointer)) return false;
+  uint32_t width = pointer_rule(module, pointer)->index_width;
+  if (width > 64 || width < 8) return false;
+  uint32_t count = gep.row ? gep.row->count : operand_count(fn, gep.instruction);
+  Type type = gep.row ? gep.row->source_type : operation_of(fn, gep.instruction)->source_type;
+  uint64_t offset = (uint64_t)address->offset;
+  for (uint32_t position = 1; position < count; position++) {
+    Value index = gep.row ? NO_VALUE : operand(fn, gep.instruction, position);
+    Constant constant = gep.row ? constant_operands(gep.row)[position] : constant_of(fn, index);
+    int64_t number = 0;
+    bool is_number = constant && constant_as_signed(module, constant, &number);
+    if (position > 1 && type_kind(module, type) == KIND_STRUCT) {
+      if (!is_number || !type_has_fixed_size(module, type)) return false;
+      offset += type_layout(module, type)->offsets[number];
+      type = type_element(module, type, (uint64_t)number);
+      continue;
+    }
+    bool steps_through_lanes = position > 1 && type_is_vector(module, type);
+    if (position > 1) type = type_element(module, type, 0);
+    const TypeLayout *layout = type_layout(module, type);
+    if (!layout->is_sized || layout->is_scalable || (steps_through_lanes && layout->bits != 8 * layout->size))
+      return false;
+    offset += (uint64_t)number * layout->size;
+    if (is_number) continue;
+    if (!allows_terms || !index || width_of(fn, index) > width) return false;
+    LinearIndex linear = linear_index(fn, index, layout->size, width);
+    AddressTerm term = {sign_extend(linear.scale, width), linear.value, linear.extension == ZERO_EXTENDED};
+    if (!add_term(address, term, width)) return false;
+    offset += linear.offset;
+  }
+  address->offset = sign_extend(offset, width);
+  return address->offset == sign_extend(offset, width - 2);
+}
+
+static Gep as_gep(const Function *fn, Value pointer) {
+  if (opcode_of(fn, pointer) == OP_GEP) return (Gep){pointer, NULL};
+  if (!is_constant(fn, pointer)) return (Gep){0};
+  const ConstantRow *row = constant_row(fn->module, constant_of(fn, pointer));
+  return row->kind == CONSTANT_EXPRESSION && row->op == OP_GEP ? (Gep){pointer, row} : (Gep){0};
+}
+
+static Value gep_base(Function *fn, Gep gep) {
+  return gep.row ? value_constant(fn, constant_operands(gep.row)[0]) : operand(fn, gep.instruction, 0);
+}
+
+static Address decompose(Function *fn, Value pointer, bool allows_terms) {
+  Address address = {.base = pointer};
+  for (unsigned step = 0; step < LIMIT_POINTER_STEPS; step++) {
+    Gep gep = as_gep(fn, address.base);
+    if (!gep.instruction) break;
+    Address longer = address;
+    if (!add_indices(fn, gep, allows_terms, &longer)) break;
+    address = longer;
+    address.base = gep_base(fn, gep);
+  }
+  return address;
+}
+
+Address address_of(Function *fn, Value pointer) { return decompose(fn, pointer, true); }
+
+PointerOffset strip_constant_offsets(Function *fn, Value pointer) {
+  Address address = decompose(fn, pointer, false);
+  return (PointerOffset){address.base, address.offset};
+}
+
+bool gep_constant_offset(const Function *fn, Value gep, int64_t *offset) {
+  Address address = {0};
+  if (!add_indices(fn, (Gep){gep, NULL}, false, &address)) return false;
+  *offset = address.offset;
+  return true;
+}
+
+bool addresses_are_parallel(const Address *a, const Address *b) {
+  if (a->base != b->base || a->term_count != b->term_count) return false;
+  for (uint32_t position = 0; position < a->term_count; position++) {
+    const AddressTerm *left = &a->terms[position], *right = &b->terms[position];
+    if (left->index != right->index || left->scale != right->scale || left->is_unsigned != right->is_unsigned)
+      return false;
+  }
+  return true;
+}
+
+/* ---- Underlying objects ---- */
+
+static Value strip_arithmetic(Function *fn, Value pointer) {
+  for (unsigned step = 0; step < LIMIT_POINTER_STEPS; step++) {
+    Gep gep = as_gep(fn, pointer);
+    if (gep.instruction) pointer = gep_base(fn, gep);
+    else if (opcode_of(fn, pointer) == OP_ADDRSPACECAST ||
+             intrinsic_of(fn, pointer) == INTRINSIC_THREADLOCAL_ADDRESS)
+      pointer = operand(fn, pointer, 0);
+    else break;
+  }
+  return pointer;
+}
+
+static bool is_choice(const Function *fn, Value value) {
+  return opcode_of(fn, value) == OP_PHI || opcode_of(fn, value) == OP_SELECT;
+}
+
+Value underlying_object(Function *fn, Value pointer) {
+  Value root = strip_arithmetic(fn, pointer), object = NO_VALUE;
+  if (!is_choice(fn, root)) return root;
+  Value choices[LIMIT_OBJECT_STEPS] = {root};
+  for (uint32_t next = 0, count = 1; next < count; next++) {
+    Value choice = choices[next];
+    if (operand_count(fn, choice) > LIMIT_OBJECT_STEPS) return root;
+    for (uint32_t position = opcode_of(fn, choice) == OP_SELECT; position < operand_count(fn, choice);
+         position++) {
+      Value input = operand(fn, choice, position);
+      if (!input) return root;
+      input = strip_arithmetic(fn, input);
+      if (!is_choice(fn, input)) {
+        if (object && object != input) return root;
+        object = input;
+        continue;
+      }
+      uint32_t seen = 0;
+      while (seen < count && choices[seen] != input) seen++;
+      if (seen == LIMIT_OBJECT_STEPS) return root;
+      if (seen == count) choices[count++] = input;
+    }
+  }
+  return object ? object : root;
+}
