@@ -5,6 +5,12 @@
 #pragma once
 
 enum {
+  /* Constant folding */
+  LIMIT_FOLDED_ELEMENTS = 4096, /* Elements of a vector or aggregate that is built one by one. */
+  LIMIT_FOLDED_DEPTH = 16,      /* Levels of aggregates, expressions and aliases looked into. */
+  LIMIT_FOLDED_EXPRESSION = 8,  /* Operations in the operands of a new constant expression. */
+  LIMIT_FOLDED_LOAD = 256, /* Bytes of a number, or elements of an aggregate, that a load puts together. */
+
   /* Memory analysis */
   LIMIT_POINTER_STEPS = 12,  /* Address computations followed back from one pointer. */
   LIMIT_INDEX_STEPS = 4,     /* Additions, scalings and extensions looked through in one index. */

@@ -1,0 +1,171 @@
+/* Which primitive each instruction and intrinsic computes. */
+#include "fold/primitive.h"
+
+#define P(kind, variant) {PRIMITIVE_##kind, variant}
+
+static const Primitive by_opcode[OPCODE_COUNT] = {
+    [OP_ADD] = P(ADD, 0),
+    [OP_SUB] = P(SUBTRACT, 0),
+    [OP_MUL] = P(MULTIPLY, 0),
+    [OP_UDIV] = P(DIVIDE, AS_UNSIGNED),
+    [OP_SDIV] = P(DIVIDE, AS_SIGNED),
+    [OP_UREM] = P(REMAINDER, AS_UNSIGNED),
+    [OP_SREM] = P(REMAINDER, AS_SIGNED),
+    [OP_SHL] = P(SHIFT_LEFT, 0),
+    [OP_LSHR] = P(SHIFT_RIGHT, AS_UNSIGNED),
+    [OP_ASHR] = P(SHIFT_RIGHT, AS_SIGNED),
+    [OP_AND] = P(AND, 0),
+    [OP_OR] = P(OR, 0),
+    [OP_XOR] = P(XOR, 0),
+    [OP_TRUNC] = P(TRUNCATE, 0),
+    [OP_ZEXT] = P(EXTEND, AS_UNSIGNED),
+    [OP_SEXT] = P(EXTEND, AS_SIGNED),
+    [OP_FNEG] = P(FNEG, 0),
+    [OP_FADD] = P(FADD, 0),
+    [OP_FSUB] = P(FSUB, 0),
+    [OP_FMUL] = P(FMUL, 0),
+    [OP_FDIV] = P(FDIV, 0),
+    [OP_FREM] = P(FREM, 0),
+    [OP_FPTOUI] = P(TO_INTEGER, AS_UNSIGNED),
+    [OP_FPTOSI] = P(TO_INTEGER, AS_SIGNED),
+    [OP_UITOFP] = P(FROM_INTEGER, AS_UNSIGNED),
+    [OP_SITOFP] = P(FROM_INTEGER, AS_SIGNED),
+    [OP_FPTRUNC] = P(CONVERT, 0),
+    [OP_FPEXT] = P(CONVERT, 0),
+};
+
+static const Primitive by_intrinsic[INTRINSIC_COUNT] = {
+    [INTRINSIC_EXPECT] = P(IDENTITY, 0),
+    [INTRINSIC_EXPECT_WITH_PROBABILITY] = P(IDENTITY, 0),
+    [INTRINSIC_ABS] = P(ABSOLUTE, 0),
+    [INTRINSIC_SMAX] = P(MAX, AS_SIGNED),
+    [INTRINSIC_SMIN] = P(MIN, AS_SIGNED),
+    [INTRINSIC_UMAX] = P(MAX, AS_UNSIGNED),
+    [INTRINSIC_UMIN] = P(MIN, AS_UNSIGNED),
+    [INTRINSIC_SCMP] = P(ORDER, AS_SIGNED),
+    [INTRINSIC_UCMP] = P(ORDER, AS_UNSIGNED),
+    [INTRINSIC_CTPOP] = P(POPULATION, 0),
+    [INTRINSIC_CTLZ] = P(LEADING_ZEROS, 0),
+    [INTRINSIC_CTTZ] = P(TRAILING_ZEROS, 0),
+    [INTRINSIC_BSWAP] = P(REVERSE, 8),
+    [INTRINSIC_BITREVERSE] = P(REVERSE, 1),
+    [INTRINSIC_FSHL] = P(FUNNEL_LEFT, 0),
+    [INTRINSIC_FSHR] = P(FUNNEL_RIGHT, 0),
+    [INTRINSIC_SADD_SAT] = P(SATURATING_ADD, AS_SIGNED),
+    [INTRINSIC_UADD_SAT] = P(SATURATING_ADD, AS_UNSIGNED),
+    [INTRINSIC_SSUB_SAT] = P(SATURATING_SUBTRACT, AS_SIGNED),
+    [INTRINSIC_USUB_SAT] = P(SATURATING_SUBTRACT, AS_UNSIGNED),
+    [INTRINSIC_SSHL_SAT] = P(SATURATING_SHIFT, AS_SIGNED),
+    [INTRINSIC_USHL_SAT] = P(SATURATING_SHIFT, AS_UNSIGNED),
+    [INTRINSIC_SADD_WITH_OVERFLOW] = P(CHECKED_ADD, AS_SIGNED),
+    [INTRINSIC_UADD_WITH_OVERFLOW] = P(CHECKED_ADD, AS_UNSIGNED),
+    [INTRINSIC_SSUB_WITH_OVERFLOW] = P(CHECKED_SUBTRACT, AS_SIGNED),
+    [INTRINSIC_USUB_WITH_OVERFLOW] = P(CHECKED_SUBTRACT, AS_UNSIGNED),
+    [INTRINSIC_SMUL_WITH_OVERFLOW] = P(CHECKED_MULTIPLY, AS_SIGNED),
+    [INTRINSIC_UMUL_WITH_OVERFLOW] = P(CHECKED_MULTIPLY, AS_UNSIGNED),
+    [INTRINSIC_SMUL_FIX] = P(FIXED_MULTIPLY, AS_SIGNED),
+    [INTRINSIC_UMUL_FIX] = P(FIXED_MULTIPLY, AS_UNSIGNED),
+    [INTRINSIC_SMUL_FIX_SAT] = P(SATURATING_FIXED_MULTIPLY, AS_SIGNED),
+    [INTRINSIC_UMUL_FIX_SAT] = P(SATURATING_FIXED_MULTIPLY, AS_UNSIGNED),
+
+    [INTRINSIC_FABS] = P(FABS, 0),
+    [INTRINSIC_COPYSIGN] = P(COPY_SIGN, 0),
+    [INTRINSIC_IS_FPCLASS] = P(IS_CLASS, 0),
+    [INTRINSIC_CANONICALIZE] = P(CANONICALIZE, 0),
+    [INTRINSIC_MINNUM] = P(FMIN, NAN_WINS_IF_SIGNALING),
+    [INTRINSIC_MAXNUM] = P(FMAX, NAN_WINS_IF_SIGNALING),
+    [INTRINSIC_MINIMUM] = P(FMIN, NAN_WINS),
+    [INTRINSIC_MAXIMUM] = P(FMAX, NAN_WINS),
+    [INTRINSIC_MINIMUMNUM] = P(FMIN, NAN_LOSES),
+    [INTRINSIC_MAXIMUMNUM] = P(FMAX, NAN_LOSES),
+    [INTRINSIC_FMA] = P(FMA, 0),
+    [INTRINSIC_FMULADD] = P(FMA, 0),
+    [INTRINSIC_AMDGCN_FMUL_LEGACY] = P(LEGACY_FMUL, 0),
+    [INTRINSIC_AMDGCN_FMA_LEGACY] = P(LEGACY_FMA, 0),
+    [INTRINSIC_FLOOR] = P(ROUND, ROUND_DOWNWARD),
+    [INTRINSIC_CEIL] = P(ROUND, ROUND_UPWARD),
+    [INTRINSIC_TRUNC] = P(ROUND, ROUND_TOWARD_ZERO),
+    [INTRINSIC_ROUND] = P(ROUND, ROUND_NEAREST_AWAY),
+    [INTRINSIC_ROUNDEVEN] = P(ROUND, ROUND_NEAREST_EVEN),
+    [INTRINSIC_RINT] = P(RINT, 0),
+    [INTRINSIC_NEARBYINT] = P(NEARBYINT, 0),
+    [INTRINSIC_MODF] = P(MODF, 0),
+    [INTRINSIC_LROUND] = P(LROUND, 0),
+    [INTRINSIC_LLROUND] = P(LROUND, 0),
+    [INTRINSIC_LRINT] = P(LRINT, 0),
+    [INTRINSIC_LLRINT] = P(LRINT, 0),
+    [INTRINSIC_FPTOSI_SAT] = P(SATURATING_TO_INTEGER, AS_SIGNED),
+    [INTRINSIC_FPTOUI_SAT] = P(SATURATING_TO_INTEGER, AS_UNSIGNED),
+    [INTRINSIC_LDEXP] = P(LDEXP, 0),
+    [INTRINSIC_FREXP] = P(FREXP, 0),
+    [INTRINSIC_POWI] = P(POWI, 0),
+    [INTRINSIC_SINCOS] = P(SINCOS, 0),
+    [INTRINSIC_POW] = P(BINARY, FLOAT_POW),
+    [INTRINSIC_ATAN2] = P(BINARY, FLOAT_ATAN2),
+    [INTRINSIC_SQRT] = P(UNARY, FLOAT_SQRT),
+    [INTRINSIC_EXP] = P(UNARY, FLOAT_EXP),
+    [INTRINSIC_EXP2] = P(UNARY, FLOAT_EXP2),
+    [INTRINSIC_EXP10] = P(UNARY, FLOAT_EXP10),
+    [INTRINSIC_LOG] = P(UNARY, FLOAT_LOG),
+    [INTRINSIC_LOG2] = P(UNARY, FLOAT_LOG2),
+    [INTRINSIC_LOG10] = P(UNARY, FLOAT_LOG10),
+    [INTRINSIC_SIN] = P(UNARY, FLOAT_SIN),
+    [INTRINSIC_COS] = P(UNARY, FLOAT_COS),
+    [INTRINSIC_TAN] = P(UNARY, FLOAT_TAN),
+    [INTRINSIC_ASIN] = P(UNARY, FLOAT_ASIN),
+    [INTRINSIC_ACOS] = P(UNARY, FLOAT_ACOS),
+    [INTRINSIC_ATAN] = P(UNARY, FLOAT_ATAN),
+    [INTRINSIC_SINH] = P(UNARY, FLOAT_SINH),
+    [INTRINSIC_COSH] = P(UNARY, FLOAT_COSH),
+    [INTRINSIC_TANH] = P(UNARY, FLOAT_TANH),
+};
+
+static const Primitive by_reduction[INTRINSIC_COUNT] = {
+    [INTRINSIC_REDUCE_ADD] = P(ADD, 0),
+    [INTRINSIC_REDUCE_MUL] = P(MULTIPLY, 0),
+    [INTRINSIC_REDUCE_AND] = P(AND, 0),
+    [INTRINSIC_REDUCE_OR] = P(OR, 0),
+    [INTRINSIC_REDUCE_XOR] = P(XOR, 0),
+    [INTRINSIC_REDUCE_SMAX] = P(MAX, AS_SIGNED),
+    [INTRINSIC_REDUCE_SMIN] = P(MIN, AS_SIGNED),
+    [INTRINSIC_REDUCE_UMAX] = P(MAX, AS_UNSIGNED),
+    [INTRINSIC_REDUCE_UMIN] = P(MIN, AS_UNSIGNED),
+    [INTRINSIC_REDUCE_FADD] = P(FADD, 0),
+    [INTRINSIC_REDUCE_FMUL] = P(FMUL, 0),
+    [INTRINSIC_REDUCE_FMAX] = P(FMAX, NAN_WINS_IF_SIGNALING),
+    [INTRINSIC_REDUCE_FMIN] = P(FMIN, NAN_WINS_IF_SIGNALING),
+    [INTRINSIC_REDUCE_FMAXIMUM] = P(FMAX, NAN_WINS),
+    [INTRINSIC_REDUCE_FMINIMUM] = P(FMIN, NAN_WINS),
+};
+
+Primitive primitive_of(Operation operation) {
+  switch (operation.op) {
+  case OP_ICMP: return (Primitive){PRIMITIVE_COMPARE, operation.predicate};
+  case OP_FCMP: return (Primitive){PRIMITIVE_FCMP, operation.predicate};
+  case OP_CALL: return by_intrinsic[operation.intrinsic];
+  default: return by_opcode[operation.op];
+  }
+}
+
+Primitive primitive_of_reduction(Intrinsic intrinsic) { return by_reduction[intrinsic]; }
+
+String primitive_signature(Primitive primitive) {
+  static const String signatures[PRIMITIVE_COUNT] = {
+#define PRIMITIVE(identifier, signature, undef) [PRIMITIVE_##identifier] = {signature, sizeof(signature) - 1},
+#include "fold/primitives.def"
+  };
+  assert(primitive.kind);
+  return signatures[primitive.kind];
+}
+
+Computation computation_start(Module *module, Primitive primitive, Flags flags, Type type,
+                              AttributeSet attributes) {
+  bool is_pair = type_kind(module, type) == KIND_STRUCT;
+  return (Computation){.module = module,
+                       .primitive = primitive,
+                       .flags = flags,
+                       .type = type_scalar(module, is_pair ? type_element(module, type, 0) : type),
+                       .second_type = is_pair ? type_scalar(module, type_element(module, type, 1)) : NO_TYPE,
+                       .rounding = ROUND_NEAREST_EVEN,
+                       .attributes = attributes};
+}
