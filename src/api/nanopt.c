@@ -39,7 +39,6 @@ nanopt_context *nanopt_create(void) {
 static void drop_module(nanopt_context *context) {
   heap_destroy(&context->module_heap);
   context->module = NULL;
-  context->output = (Buffer){0};
 }
 
 void nanopt_destroy(nanopt_context *context) {
@@ -105,7 +104,9 @@ static nanopt_status read_module(nanopt_context *context, const void *request) {
 
 nanopt_status nanopt_read(nanopt_context *context, nanopt_bytes input, const char *name) {
   Reading reading = {{input.size ? input.data : "", input.size}, string_from(name ? name : "<input>")};
-  return guarded(context, read_module, &reading);
+  nanopt_status status = guarded(context, read_module, &reading);
+  buffer_free(&context->output); /* Only now, since it may have been the input. */
+  return status;
 }
 
 static nanopt_status refuse_without_module(nanopt_context *context) {
@@ -160,7 +161,7 @@ static nanopt_status write_module(nanopt_context *context, const void *request) 
   Buffer *output = &context->output;
   buffer_free(output);
   *output = (Buffer){
-      .heap = &context->module_heap, .sink = writing.callback ? pass_piece_on : NULL, .sink_state = &writing};
+      .heap = &context->heap, .sink = writing.callback ? pass_piece_on : NULL, .sink_state = &writing};
   if (writing.format == NANOPT_TEXT) text_write_module(context->module, output);
   else bitcode_write(context->module, output);
   buffer_flush(output);
@@ -175,6 +176,6 @@ nanopt_status nanopt_write_to(nanopt_context *context, nanopt_format format, nan
 
 nanopt_status nanopt_write(nanopt_context *context, nanopt_format format, nanopt_bytes *output) {
   nanopt_status status = nanopt_write_to(context, format, NULL, NULL);
-  *output = (nanopt_bytes){context->output.bytes, context->output.length};
+  *output = status ? (nanopt_bytes){0} : (nanopt_bytes){context->output.bytes, context->output.length};
   return status;
 }

@@ -71,6 +71,7 @@ static void open_replacement(Output *output, char *destination, mode_t mode) {
   output->destination = destination;
   int folder_length = (int)(basename(destination) - destination);
   if (asprintf(&output->temporary, "%.*s.nanopt-XXXXXX", folder_length, destination) < 0) return;
+  signal(SIGXFSZ, SIG_IGN); /* So that passing a size limit is an error like any other. */
   sigset_t all;
   sigfillset(&all);
   sigprocmask(SIG_BLOCK, &all, &output->signal_mask);
