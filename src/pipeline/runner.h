@@ -33,3 +33,4 @@ void runner_print(Runner *runner, Function *fn);
  * it. Returns whether it changed anything. */
 bool run_observed(Runner *runner, const Step *step, Function *fn);
 void report_times(Runner *runner);
+void report_graph(Runner *runner, Function *fn, bool with_instructions);

@@ -1,4 +1,5 @@
 /* Every pass by name: those of pass/passes.def, and a few that inspect the IR or manage debug information. */
+#include "ir/strip_debug.h"
 #include "pipeline/runner.h"
 
 static bool verify_pass(PassContext *context, Function *fn) {
@@ -12,12 +13,27 @@ static bool print_pass(PassContext *context, Function *fn) {
   return false;
 }
 
+static bool dot_cfg_pass(PassContext *context, Function *fn) {
+  report_graph(runner_of(context), fn, true);
+  return false;
+}
+
+static bool dot_cfg_only_pass(PassContext *context, Function *fn) {
+  report_graph(runner_of(context), fn, false);
+  return false;
+}
+
+static bool strip_debug_pass(PassContext *context) { return module_strip_debug(context->module); }
+
 const Pass pass_table[] = {
 #define FUNCTION_PASS(name, entry, summary) {name, summary, entry, NULL, false},
 #define MODULE_PASS(name, entry, summary) {name, summary, NULL, entry, false},
 #include "pass/passes.def"
     {"verify", "Check each function", verify_pass, NULL, true},
     {"print", "Print each function", print_pass, NULL, true},
+    {"dot-cfg", "Draw each function for Graphviz, in .NAME.dot", dot_cfg_pass, NULL, true},
+    {"dot-cfg-only", "The same, without instructions", dot_cfg_only_pass, NULL, true},
+    {"strip-debug", "Remove debug information", NULL, strip_debug_pass, true},
 };
 
 const size_t pass_count = COUNT_OF(pass_table);
