@@ -68,7 +68,7 @@ Constant constant_from_words(Module *module, Type type, const uint64_t *words);
 /* Zero-extended or truncated to the type. */
 Constant constant_unsigned(Module *module, Type type, uint64_t bits);
 /* Sign-extended or truncated to the type. */
-Constant constant_signed(Module *module, Type type, int64_t number);
+Constant constant_signed(Module *module, Type type, int64_t value);
 
 static inline Constant constant_bool(Module *module, bool truth) {
   return constant_unsigned(module, TYPE_I1, truth);
@@ -116,5 +116,5 @@ static inline bool constant_is_undef_or_poison(const Module *module, Constant co
 }
 
 /* These read an integer of at most 64 bits, or a splat of one; they fail on anything else. */
-bool constant_as_unsigned(const Module *module, Constant constant, uint64_t *number);
-bool constant_as_signed(const Module *module, Constant constant, int64_t *number);
+bool constant_as_unsigned(const Module *module, Constant constant, uint64_t *value);
+bool constant_as_signed(const Module *module, Constant constant, int64_t *value);

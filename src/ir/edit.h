@@ -29,7 +29,8 @@ Position position_after_phis(const Function *fn, Block block);
 /* A row without operands that is no instruction: OP_PLACEHOLDER or OP_LOCAL_METADATA. */
 Value value_create(Function *fn, Operation operation);
 
-/* An instruction that stands in no block yet. An operand may be NO_VALUE, to be set later. */
+/* An instruction that stands in no block yet. An operand may be NO_VALUE, to be set later, and so are all if
+ * `operands` is null. */
 Value instruction_create(Function *fn, Operation operation, const Value *operands, uint32_t count);
 /* A copy with the same operands and notes, but no debug records, that stands in no block yet. */
 Value instruction_copy(Function *fn, Value original);

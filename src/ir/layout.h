@@ -38,7 +38,7 @@ typedef struct DataLayout {
 /* Returns null, or what is wrong with the string, in which case the layout stays as it was. */
 const char *module_set_layout(Module *module, String text);
 
-/* A struct that contains itself or an opaque struct is unsized, and so is a type too large to address. */
+/* A struct that contains itself or an opaque struct is unsized. */
 const TypeLayout *type_layout(Module *module, Type type);
 
 static inline uint64_t type_size(Module *module, Type type) { return type_layout(module, type)->size; }
@@ -51,8 +51,13 @@ static inline bool type_has_fixed_size(Module *module, Type type) {
   return layout->is_sized && !layout->is_scalable;
 }
 
+/* Address space 0's rule stands in for a space that has none. */
+const PointerRule *address_space_rule(const DataLayout *layout, uint32_t address_space);
+
 /* The rule for a pointer type, or for the lanes of a vector of pointers. */
-const PointerRule *pointer_rule(const Module *module, Type pointer);
+static inline const PointerRule *pointer_rule(const Module *module, Type pointer) {
+  return address_space_rule(module->layout, type_row(module, type_scalar(module, pointer))->address_space);
+}
 
 /* The scalar integer type in which `getelementptr` computes offsets for this pointer type. */
 static inline Type pointer_index_type(Module *module, Type pointer) {

@@ -53,6 +53,9 @@ String metadata_as_string(const Module *module, Metadata metadata);
 Constant metadata_as_constant(const Module *module, Metadata metadata);
 bool metadata_as_unsigned(const Module *module, Metadata metadata, uint64_t *number);
 
+/* Turns the node that wraps a constant into METADATA_NONE, which readers of metadata take as null. */
+void metadata_forget_constant(Module *module, Constant constant);
+
 /* Null if there is none. The pointer dies when another is added. */
 NamedMetadata *named_metadata_find(const Module *module, String name);
 /* The value of an entry in !llvm.module.flags, or none. */
