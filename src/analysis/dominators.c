@@ -22,7 +22,8 @@ typedef struct Search {
 static uint32_t discover(Search *search, Block block, uint32_t parent) {
   uint32_t vertex = ++search->count;
   search->vertex_of[block] = vertex;
-  search->vertices[vertex] = (Vertex){.block = block, .dominator = parent, .semi = vertex, .ancestor = parent, .least_semi = vertex};
+  search->vertices[vertex] =
+      (Vertex){.block = block, .dominator = parent, .semi = vertex, .ancestor = parent, .least_semi = vertex};
   return vertex;
 }
 
@@ -45,7 +46,8 @@ static void search_depth_first(Search *search, Block *postorder) {
 static uint32_t evaluate(Search *search, uint32_t vertex, uint32_t limit) {
   Vertex *vertices = search->vertices;
   uint32_t length = 0;
-  for (uint32_t step = vertex; vertices[step].ancestor > limit; step = vertices[step].ancestor) search->path[length++] = step;
+  for (uint32_t step = vertex; vertices[step].ancestor > limit; step = vertices[step].ancestor)
+    search->path[length++] = step;
   while (length) {
     Vertex *step = &vertices[search->path[--length]];
     step->least_semi = MIN(step->least_semi, vertices[step->ancestor].least_semi);
@@ -58,7 +60,7 @@ static void find_dominators(Search *search) {
   Vertex *vertices = search->vertices;
   for (uint32_t current = search->count; current > 1; current--) {
     Vertex *vertex = &vertices[current];
-    FOR_EACH_PREDECESSOR(predecessor, search->fn, vertex->block) {
+    FOR_EACH_PREDECESSOR (predecessor, search->fn, vertex->block) {
       uint32_t source = search->vertex_of[predecessor];
       if (!source) continue;
       uint32_t candidate = source <= current ? source : evaluate(search, source, current);
@@ -72,7 +74,8 @@ static void find_dominators(Search *search) {
   }
 }
 
-/* A parent precedes its children in reverse postorder, so one walk each way sizes and numbers the subtrees. */
+/* A parent precedes its children in reverse postorder, so one walk each way sizes and numbers the subtrees.
+ */
 static void number_tree(Dominators *tree) {
   DominatorNode *nodes = tree->nodes;
   for (uint32_t i = tree->count; i-- > 0;) {
@@ -120,7 +123,8 @@ const Dominators *dominators_compute(const Function *fn, Arena *arena) {
   tree->count = search.count;
   for (uint32_t i = 0; i < tree->count / 2; i++) SWAP(order[i], order[tree->count - 1 - i]);
   find_dominators(&search);
-  for (uint32_t i = 2; i <= search.count; i++) tree->nodes[search.vertices[i].block].parent = search.vertices[search.vertices[i].dominator].block;
+  for (uint32_t i = 2; i <= search.count; i++)
+    tree->nodes[search.vertices[i].block].parent = search.vertices[search.vertices[i].dominator].block;
   arena_release(arena, mark);
 
   number_tree(tree);
@@ -136,14 +140,17 @@ Block common_dominator(const Dominators *tree, Block a, Block b) {
 bool edge_dominates(const Function *fn, const Dominators *tree, Block source, Block target, Block below) {
   if (!dominates(tree, target, below)) return false;
   uint32_t edges_from_source = 0;
-  FOR_EACH_PREDECESSOR(predecessor, fn, target) {
+  FOR_EACH_PREDECESSOR (predecessor, fn, target) {
     if (predecessor == source) edges_from_source++;
-    else if (predecessor >= tree->block_limit || (is_reachable(tree, predecessor) && !dominates(tree, target, predecessor))) return false;
+    else if (predecessor >= tree->block_limit ||
+             (is_reachable(tree, predecessor) && !dominates(tree, target, predecessor)))
+      return false;
   }
   return edges_from_source == 1;
 }
 
-/* Searches from both instructions at once, and so stops at the nearer of the other one and the block's end. */
+/* Searches from both instructions at once, and so stops at the nearer of the other one and the block's end.
+ */
 static bool precedes(const Function *fn, Value a, Value b) {
   for (Value after_a = a, after_b = b;; after_b = next_instruction(fn, after_b)) {
     if (after_b == a) return false;
@@ -157,7 +164,8 @@ bool is_available_at(const Function *fn, const Dominators *tree, Value value, Po
   if (!is_instruction(fn, value)) return true;
   Block block = block_of(fn, value);
   if (opcode_of(fn, value) == OP_INVOKE)
-    return edge_dominates(fn, tree, block, edge_target(fn, edge_at_or_after(fn, block, NO_USE)), position.block);
+    return edge_dominates(fn, tree, block, edge_target(fn, edge_at_or_after(fn, block, NO_USE)),
+                          position.block);
   if (block != position.block) return dominates(tree, block, position.block);
   return !position.before || precedes(fn, value, position.before);
 }

@@ -25,7 +25,7 @@ static Draft *find_outermost(Draft *draft) {
 }
 
 static void push_predecessors(Finder *finder, Block block) {
-  FOR_EACH_PREDECESSOR(predecessor, finder->fn, block)
+  FOR_EACH_PREDECESSOR (predecessor, finder->fn, block)
     if (is_reachable(finder->tree, predecessor)) array_push(finder->arena, &finder->pending, predecessor);
 }
 
@@ -75,7 +75,8 @@ static void lay_out(Finder *finder) {
     Block block = finder->tree->reverse_postorder[i];
     Draft *draft = draft_of(forest, block);
     if (!draft) continue;
-    if (draft->loop.header == block) place_loop(forest, draft, draft->loop.parent ? (Draft *)draft->loop.parent : &root, blocks);
+    if (draft->loop.header == block)
+      place_loop(forest, draft, draft->loop.parent ? (Draft *)draft->loop.parent : &root, blocks);
     blocks[draft->next_block++] = block;
   }
   for (uint32_t i = forest->count; i-- > 0;) {
@@ -93,7 +94,7 @@ const Loops *loops_compute(const Function *fn, const Dominators *tree, Arena *ar
   Finder finder = {.fn = fn, .tree = tree, .arena = arena, .forest = forest};
   for (uint32_t i = tree->count; i-- > 0;) {
     Block header = tree->reverse_postorder[i];
-    FOR_EACH_PREDECESSOR(predecessor, fn, header) {
+    FOR_EACH_PREDECESSOR (predecessor, fn, header) {
       if (dominator_node(tree, predecessor)->order <= i) continue;
       if (dominates(tree, header, predecessor)) array_push(arena, &finder.pending, predecessor);
       else forest->has_irreducible_cycle = true;
@@ -107,7 +108,7 @@ const Loops *loops_compute(const Function *fn, const Dominators *tree, Arena *ar
 /* The source of the header's only edge from inside the loop, or from outside it. */
 static Block only_predecessor(const Function *fn, const Loop *loop, bool inside) {
   Block found = NO_BLOCK;
-  FOR_EACH_PREDECESSOR(predecessor, fn, loop->header) {
+  FOR_EACH_PREDECESSOR (predecessor, fn, loop->header) {
     if (loop_contains(loop, predecessor) != inside) continue;
     if (found) return NO_BLOCK;
     found = predecessor;
@@ -125,7 +126,7 @@ Block loop_preheader(const Function *fn, const Loop *loop) {
 
 EdgeArray loop_exit_edges(const Function *fn, const Loop *loop, Arena *arena) {
   EdgeArray edges = {0};
-  FOR_EACH_LOOP_BLOCK(block, loop)
+  FOR_EACH_LOOP_BLOCK (block, loop)
     for (Use edge = NO_USE; (edge = edge_at_or_after(fn, block, edge)); edge++)
       if (!loop_contains(loop, edge_target(fn, edge))) array_push(arena, &edges, edge);
   return edges;
@@ -133,7 +134,7 @@ EdgeArray loop_exit_edges(const Function *fn, const Loop *loop, Arena *arena) {
 
 Metadata loop_id(const Function *fn, const Loop *loop) {
   Metadata id = NO_METADATA;
-  FOR_EACH_PREDECESSOR(predecessor, fn, loop->header) {
+  FOR_EACH_PREDECESSOR (predecessor, fn, loop->header) {
     if (!loop_contains(loop, predecessor)) continue;
     Metadata own = attachment_of(fn, block_terminator(fn, predecessor), ATTACHMENT_LOOP);
     if (!own || (id && own != id)) return NO_METADATA;
@@ -142,11 +143,14 @@ Metadata loop_id(const Function *fn, const Loop *loop) {
   return id;
 }
 
-static String hint_name(const Module *module, Metadata hint) { return metadata_as_string(module, metadata_operand(module, hint, 0)); }
+static String hint_name(const Module *module, Metadata hint) {
+  return metadata_as_string(module, metadata_operand(module, hint, 0));
+}
 
 Metadata loop_hint(const Module *module, Metadata id, const char *name) {
   for (uint32_t i = 1; i < metadata_operand_count(module, id); i++)
-    if (string_is(hint_name(module, metadata_operand(module, id, i)), name)) return metadata_operand(module, id, i);
+    if (string_is(hint_name(module, metadata_operand(module, id, i)), name))
+      return metadata_operand(module, id, i);
   return NO_METADATA;
 }
 
@@ -157,7 +161,8 @@ Metadata loop_id_with_hint(Module *module, Metadata id, Metadata hint) {
   array_push(&module->scratch, &fields, fresh);
   for (uint32_t i = 1; i < metadata_operand_count(module, id); i++) {
     Metadata entry = metadata_operand(module, id, i);
-    if (!string_equal(hint_name(module, entry), hint_name(module, hint))) array_push(&module->scratch, &fields, entry);
+    if (!string_equal(hint_name(module, entry), hint_name(module, hint)))
+      array_push(&module->scratch, &fields, entry);
   }
   array_push(&module->scratch, &fields, hint);
   metadata_define(module, fresh, METADATA_TUPLE, true, fields.items, fields.count);

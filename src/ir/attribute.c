@@ -5,7 +5,8 @@
 enum { F = PLACE_FUNCTION, P = PLACE_PARAMETER, R = PLACE_RESULT };
 
 const AttributeInfo attribute_table[ATTRIBUTE_KEYWORD_COUNT] = {
-#define ATTRIBUTE(identifier, keyword, form, places, merging, code) {keyword, ATTRIBUTE_FORM_##form, places, MERGE_##merging, code},
+#define ATTRIBUTE(identifier, keyword, form, places, merging, code)                                          \
+  {keyword, ATTRIBUTE_FORM_##form, places, MERGE_##merging, code},
 #include "ir/attributes.def"
 };
 
@@ -28,19 +29,22 @@ static AttributeSet intern_sorted(Module *module, const Attribute *items, uint32
   if (!count) return NO_ATTRIBUTES;
   AttributeSetRow head = {.count = count};
   for (uint32_t i = 0; i < count; i++) head.present[items[i].kind / 64] |= UINT64_C(1) << items[i].kind % 64;
-  return pool_intern(&module->arena, &module->attribute_sets, (RowBytes){&head, sizeof head, items, count * sizeof *items});
+  return pool_intern(&module->arena, &module->attribute_sets,
+                     (RowBytes){&head, sizeof head, items, count * sizeof *items});
 }
 
 AttributeSet attribute_set(Module *module, const Attribute *attributes, uint32_t count) {
   if (count <= 1) return intern_sorted(module, attributes, count);
   ArenaMark mark = arena_mark(&module->scratch);
   SortKey *keys = arena_allocate(&module->scratch, count * sizeof *keys);
-  for (uint32_t i = 0; i < count; i++) keys[i] = (SortKey){attributes[i], symbol_text(module, attributes[i].key), i};
+  for (uint32_t i = 0; i < count; i++)
+    keys[i] = (SortKey){attributes[i], symbol_text(module, attributes[i].key), i};
   qsort(keys, count, sizeof *keys, compare_sort_keys);
   Attribute *sorted = arena_allocate(&module->scratch, count * sizeof *sorted);
   uint32_t kept = 0;
   for (uint32_t i = 0; i < count; i++)
-    if (i + 1 == count || !same_name(keys[i].attribute, keys[i + 1].attribute)) sorted[kept++] = keys[i].attribute;
+    if (i + 1 == count || !same_name(keys[i].attribute, keys[i + 1].attribute))
+      sorted[kept++] = keys[i].attribute;
   AttributeSet set = intern_sorted(module, sorted, kept);
   arena_release(&module->scratch, mark);
   return set;
@@ -70,7 +74,9 @@ static AttributeSet edit_set(Module *module, AttributeSet set, Attribute attribu
   return set;
 }
 
-AttributeSet attributes_with(Module *module, AttributeSet set, Attribute attribute) { return edit_set(module, set, attribute, true); }
+AttributeSet attributes_with(Module *module, AttributeSet set, Attribute attribute) {
+  return edit_set(module, set, attribute, true);
+}
 
 AttributeSet attributes_without(Module *module, AttributeSet set, AttributeKind kind) {
   return edit_set(module, set, (Attribute){.kind = kind}, false);
@@ -101,7 +107,8 @@ AttributeList attribute_list(Module *module, const AttributeSet *slots, uint32_t
   while (count && !slots[count - 1]) count--;
   if (!count) return NO_ATTRIBUTE_LIST;
   AttributeListRow head = {count};
-  return pool_intern(&module->arena, &module->attribute_lists, (RowBytes){&head, sizeof head, slots, count * sizeof *slots});
+  return pool_intern(&module->arena, &module->attribute_lists,
+                     (RowBytes){&head, sizeof head, slots, count * sizeof *slots});
 }
 
 AttributeList attribute_list_with_slot(Module *module, AttributeList list, uint32_t slot, AttributeSet set) {
@@ -116,11 +123,13 @@ AttributeList attribute_list_with_slot(Module *module, AttributeList list, uint3
 }
 
 AttributeList attribute_list_with(Module *module, AttributeList list, uint32_t slot, Attribute attribute) {
-  return attribute_list_with_slot(module, list, slot, attributes_with(module, attribute_slot(module, list, slot), attribute));
+  return attribute_list_with_slot(module, list, slot,
+                                  attributes_with(module, attribute_slot(module, list, slot), attribute));
 }
 
 AttributeList attribute_list_without(Module *module, AttributeList list, uint32_t slot, AttributeKind kind) {
-  return attribute_list_with_slot(module, list, slot, attributes_without(module, attribute_slot(module, list, slot), kind));
+  return attribute_list_with_slot(module, list, slot,
+                                  attributes_without(module, attribute_slot(module, list, slot), kind));
 }
 
 static AttributeMerging merging_of(const Module *module, AttributeSet set, AttributeKind kind) {
@@ -131,7 +140,8 @@ static AttributeMerging merging_of(const Module *module, AttributeSet set, Attri
 }
 
 /* Weakens `*common` by each attribute of `set` that `other` lacks or has with another value. */
-static bool weaken_by_differences(Module *module, AttributeSet set, AttributeSet other, AttributeSet *common) {
+static bool weaken_by_differences(Module *module, AttributeSet set, AttributeSet other,
+                                  AttributeSet *common) {
   const AttributeSetRow *row = attribute_set_row(module, set);
   for (uint32_t i = 0; i < row->count; i++) {
     Attribute attribute = row->items[i];
@@ -147,10 +157,13 @@ static bool weaken_by_differences(Module *module, AttributeSet set, AttributeSet
 
 bool attribute_list_intersect(Module *module, AttributeList a, AttributeList b, AttributeList *common) {
   AttributeList result = a;
-  uint32_t count = a == b ? 0 : MAX(attribute_list_row(module, a)->count, attribute_list_row(module, b)->count);
+  uint32_t count =
+      a == b ? 0 : MAX(attribute_list_row(module, a)->count, attribute_list_row(module, b)->count);
   for (uint32_t slot = 0; slot < count; slot++) {
     AttributeSet left = attribute_slot(module, a, slot), right = attribute_slot(module, b, slot), both = left;
-    if (!weaken_by_differences(module, left, right, &both) || !weaken_by_differences(module, right, left, &both)) return false;
+    if (!weaken_by_differences(module, left, right, &both) ||
+        !weaken_by_differences(module, right, left, &both))
+      return false;
     result = attribute_list_with_slot(module, result, slot, both);
   }
   *common = result;

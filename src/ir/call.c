@@ -15,7 +15,9 @@ uint32_t call_input_count(const Function *fn, Value call) {
 Global call_target(const Function *fn, Value call) {
   Global global = global_of(fn, call_callee(fn, call));
   const GlobalRow *row = global_row(fn->module, global);
-  return row->kind == GLOBAL_FUNCTION && row->value_type == call_shape_of(fn, call)->function_type ? global : NO_GLOBAL;
+  return row->kind == GLOBAL_FUNCTION && row->value_type == call_shape_of(fn, call)->function_type
+             ? global
+             : NO_GLOBAL;
 }
 
 static AttributeSet site_attributes(const Function *fn, Value call, uint32_t slot) {
@@ -27,10 +29,12 @@ static AttributeSet target_attributes(const Function *fn, Value call, uint32_t s
 }
 
 bool call_has(const Function *fn, Value call, uint32_t slot, AttributeKind kind) {
-  return attributes_have(fn->module, site_attributes(fn, call, slot), kind) || attributes_have(fn->module, target_attributes(fn, call, slot), kind);
+  return attributes_have(fn->module, site_attributes(fn, call, slot), kind) ||
+         attributes_have(fn->module, target_attributes(fn, call, slot), kind);
 }
 
-uint64_t call_attribute_value(const Function *fn, Value call, uint32_t slot, AttributeKind kind, uint64_t otherwise) {
+uint64_t call_attribute_value(const Function *fn, Value call, uint32_t slot, AttributeKind kind,
+                              uint64_t otherwise) {
   otherwise = attributes_value(fn->module, target_attributes(fn, call, slot), kind, otherwise);
   return attributes_value(fn->module, site_attributes(fn, call, slot), kind, otherwise);
 }
@@ -49,13 +53,16 @@ static MemoryEffects bundle_effects(const Function *fn, Value call) {
 
 MemoryEffects call_memory_effects(const Function *fn, Value call) {
   const Module *module = fn->module;
-  uint64_t site = attributes_value(module, site_attributes(fn, call, SLOT_FUNCTION), ATTRIBUTE_MEMORY, MEMORY_ANYTHING);
-  uint64_t target = attributes_value(module, target_attributes(fn, call, SLOT_FUNCTION), ATTRIBUTE_MEMORY, MEMORY_ANYTHING);
+  uint64_t site =
+      attributes_value(module, site_attributes(fn, call, SLOT_FUNCTION), ATTRIBUTE_MEMORY, MEMORY_ANYTHING);
+  uint64_t target =
+      attributes_value(module, target_attributes(fn, call, SLOT_FUNCTION), ATTRIBUTE_MEMORY, MEMORY_ANYTHING);
   MemoryEffects effects = (MemoryEffects)(site & (target | bundle_effects(fn, call)));
   if (intrinsic_of(fn, call) || memory_access(effects, MEMORY_ARGUMENTS) & ACCESS_READ) return effects;
   /* The caller copies a `byval` argument, whatever the callee does. */
   for (uint32_t i = 0; i < call_argument_count(fn, call); i++)
-    if (call_has(fn, call, SLOT_PARAMETER + i, ATTRIBUTE_BYVAL)) effects |= MEMORY_ONLY(MEMORY_ARGUMENTS, ACCESS_READ);
+    if (call_has(fn, call, SLOT_PARAMETER + i, ATTRIBUTE_BYVAL))
+      effects |= MEMORY_ONLY(MEMORY_ARGUMENTS, ACCESS_READ);
   return effects;
 }
 

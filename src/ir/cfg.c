@@ -53,9 +53,9 @@ void block_move(Function *fn, Block block, Block before) {
 }
 
 void block_erase(Function *fn, Block block) {
-  FOR_EACH_SUCCESSOR(successor, fn, block) phis_remove_edge(fn, successor, block);
+  FOR_EACH_SUCCESSOR (successor, fn, block) phis_remove_edge(fn, successor, block);
   for (Value last; (last = block_row(fn, block)->last);) {
-    FOR_EACH_RECORD(record, fn, last) record_row(fn, record)->kind = RECORD_ERASED;
+    FOR_EACH_RECORD (record, fn, last) record_row(fn, record)->kind = RECORD_ERASED;
     if (has_uses(fn, last)) value_replace_uses(fn, last, value_poison(fn, type_of(fn, last)));
     instruction_erase(fn, last);
   }
@@ -92,24 +92,28 @@ static Value append_terminator(Function *fn, Block block, Opcode op, const Value
   return terminator;
 }
 
-Value append_jump(Function *fn, Block block, Block target) { return append_terminator(fn, block, OP_JUMP, (Value[]){block_label(fn, target)}, 1); }
+Value append_jump(Function *fn, Block block, Block target) {
+  return append_terminator(fn, block, OP_JUMP, (Value[]){block_label(fn, target)}, 1);
+}
 
 Value append_branch(Function *fn, Block block, Value condition, Block if_true, Block if_false) {
   Value operands[] = {condition, block_label(fn, if_true), block_label(fn, if_false)};
   return append_terminator(fn, block, OP_BRANCH, operands, COUNT_OF(operands));
 }
 
-Value append_unreachable(Function *fn, Block block) { return append_terminator(fn, block, OP_UNREACHABLE, NULL, 0); }
+Value append_unreachable(Function *fn, Block block) {
+  return append_terminator(fn, block, OP_UNREACHABLE, NULL, 0);
+}
 
 void terminator_erase(Function *fn, Block block) {
-  FOR_EACH_SUCCESSOR(successor, fn, block) phis_remove_edge(fn, successor, block);
+  FOR_EACH_SUCCESSOR (successor, fn, block) phis_remove_edge(fn, successor, block);
   instruction_erase(fn, block_terminator(fn, block));
 }
 
 void terminator_become_jump(Function *fn, Block block, Block successor) {
   Value old = block_terminator(fn, block);
   bool is_kept = false;
-  FOR_EACH_SUCCESSOR(target, fn, block) {
+  FOR_EACH_SUCCESSOR (target, fn, block) {
     if (target == successor && !is_kept) is_kept = true;
     else phis_remove_edge(fn, target, block);
   }
@@ -132,7 +136,7 @@ static uint32_t phi_position(const Function *fn, Value phi, Block predecessor, u
 
 void phis_remove_edge(Function *fn, Block block, Block predecessor) {
   uint32_t position = 0;
-  FOR_EACH_PHI(phi, fn, block) {
+  FOR_EACH_PHI (phi, fn, block) {
     position = phi_position(fn, phi, predecessor, position);
     operand_remove(fn, phi, position);
   }
@@ -140,14 +144,14 @@ void phis_remove_edge(Function *fn, Block block, Block predecessor) {
 
 void phis_copy_edge(Function *fn, Block block, Block predecessor, Block model) {
   uint32_t position = 0;
-  FOR_EACH_PHI(phi, fn, block) {
+  FOR_EACH_PHI (phi, fn, block) {
     position = phi_position(fn, phi, model, position);
     phi_add(fn, phi, operand(fn, phi, position), predecessor);
   }
 }
 
 void phis_rename_predecessor(Function *fn, Block block, Block old, Block replacement) {
-  FOR_EACH_PHI(phi, fn, block) {
+  FOR_EACH_PHI (phi, fn, block) {
     UseRow *rows = use_row(fn, node_of(fn, phi)->operands);
     for (uint32_t i = 0; i < operand_count(fn, phi); i++)
       if (rows[i].incoming == old) rows[i].incoming = replacement;
@@ -162,7 +166,7 @@ void edges_retarget(Function *fn, Block source, Block old, Block replacement) {
     for (uint32_t i = 0; i < operand_count(fn, terminator); i++)
       if (operand(fn, terminator, i) == label) operand_set(fn, terminator, i, block_label(fn, replacement));
   } else {
-    FOR_EACH_USE(edge, fn, label)
+    FOR_EACH_USE (edge, fn, label)
       if (use_user(fn, edge) == terminator) use_set(fn, edge, block_label(fn, replacement));
   }
 }
@@ -180,7 +184,7 @@ static void move_tail(Function *fn, Value first, Block to) {
   for (Value value = first; value; value = next_instruction(fn, value)) node_of(fn, value)->block = to;
   notes_of(fn, first)->last_record = records_join(fn, target->last_record, notes_of(fn, first)->last_record);
   target->last_record = NO_RECORD;
-  FOR_EACH_SUCCESSOR(successor, fn, to) phis_rename_predecessor(fn, successor, from, to);
+  FOR_EACH_SUCCESSOR (successor, fn, to) phis_rename_predecessor(fn, successor, from, to);
   fn->cfg_version++;
 }
 
@@ -196,7 +200,7 @@ Block block_split(Function *fn, Value first) {
 void block_merge_into_predecessor(Function *fn, Block block) {
   Block predecessor = sole_predecessor(fn, block);
   assert(predecessor != block && jump_target(fn, predecessor) == block);
-  FOR_EACH_PHI(phi, fn, block) {
+  FOR_EACH_PHI (phi, fn, block) {
     Value value = operand(fn, phi, 0);
     instruction_replace(fn, phi, value == phi ? value_poison(fn, type_of(fn, phi)) : value);
   }
@@ -210,7 +214,8 @@ bool edge_can_split(const Function *fn, Block source, Block target) {
   return op != OP_INDIRECTBR && op != OP_CALLBR && !block_is_pad(fn, target);
 }
 
-/* Moves the phi's operands from the marked blocks into `middle`, where they need a phi only if they differ. */
+/* Moves the phi's operands from the marked blocks into `middle`, where they need a phi only if they differ.
+ */
 static void route_phi_through(Function *fn, Value phi, const Map *is_moved, Block middle) {
   Value merged = NO_VALUE;
   bool differ = false;
@@ -245,7 +250,7 @@ Block block_split_predecessors(Function *fn, Block block, const Block *predecess
     edges_retarget(fn, predecessors[i], block, middle);
     map_set(scratch, &is_moved, predecessors[i], true);
   }
-  FOR_EACH_PHI(phi, fn, block) route_phi_through(fn, phi, &is_moved, middle);
+  FOR_EACH_PHI (phi, fn, block) route_phi_through(fn, phi, &is_moved, middle);
   Value jump = append_jump(fn, middle, block);
   notes_of(fn, jump)->location = notes_of(fn, block_terminator(fn, predecessors[0]))->location;
   arena_release(scratch, mark);
@@ -263,13 +268,13 @@ bool erase_unreachable_blocks(Function *fn) {
   is_reached[fn->entry] = true;
   while (depth) {
     Block block = stack[--depth];
-    FOR_EACH_SUCCESSOR(successor, fn, block) {
+    FOR_EACH_SUCCESSOR (successor, fn, block) {
       if (!is_reached[successor]) stack[depth++] = successor;
       is_reached[successor] = true;
     }
   }
   uint32_t version = fn->cfg_version;
-  FOR_EACH_BLOCK(block, fn)
+  FOR_EACH_BLOCK (block, fn)
     if (!is_reached[block]) block_erase(fn, block);
   arena_release(scratch, mark);
   return fn->cfg_version != version;

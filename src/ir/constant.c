@@ -13,7 +13,8 @@ Constant constant_compose(Module *module, ConstantRow head, const Constant *oper
 }
 
 uint32_t constant_operand_count(const ConstantRow *row) {
-  bool holds_other = row->kind == CONSTANT_INTEGER || row->kind == CONSTANT_FLOAT || row->kind == CONSTANT_DATA || row->kind == CONSTANT_INLINE_ASM;
+  bool holds_other = row->kind == CONSTANT_INTEGER || row->kind == CONSTANT_FLOAT ||
+                     row->kind == CONSTANT_DATA || row->kind == CONSTANT_INLINE_ASM;
   return holds_other ? 0 : row->count;
 }
 
@@ -22,7 +23,8 @@ static Constant number(Module *module, Type type, const uint64_t *words, uint32_
   Type scalar = type_scalar(module, type);
   uint32_t width = type_row(module, scalar)->width, count = (width + 63) / 64;
   assert(width);
-  ConstantRow head = {.kind = type_is_float(scalar) ? CONSTANT_FLOAT : CONSTANT_INTEGER, .type = scalar, .count = count};
+  ConstantRow head = {
+      .kind = type_is_float(scalar) ? CONSTANT_FLOAT : CONSTANT_INTEGER, .type = scalar, .count = count};
   ArenaMark mark = arena_mark(&module->scratch);
   uint64_t one_word;
   uint64_t *clean = count == 1 ? &one_word : arena_new(&module->scratch, uint64_t, count);
@@ -32,8 +34,12 @@ static Constant number(Module *module, Type type, const uint64_t *words, uint32_
   return scalar == type ? constant : constant_splat(module, type, constant);
 }
 
-Constant constant_from_words(Module *module, Type type, const uint64_t *words) { return number(module, type, words, UINT32_MAX, 0); }
-Constant constant_unsigned(Module *module, Type type, uint64_t bits) { return number(module, type, &bits, 1, 0); }
+Constant constant_from_words(Module *module, Type type, const uint64_t *words) {
+  return number(module, type, words, UINT32_MAX, 0);
+}
+Constant constant_unsigned(Module *module, Type type, uint64_t bits) {
+  return number(module, type, &bits, 1, 0);
+}
 
 Constant constant_signed(Module *module, Type type, int64_t value) {
   uint64_t bits = (uint64_t)value;
@@ -41,7 +47,8 @@ Constant constant_signed(Module *module, Type type, int64_t value) {
 }
 
 Constant constant_zero(Module *module, Type type) {
-  return type_row(module, type)->width ? constant_unsigned(module, type, 0) : without_payload(module, CONSTANT_ZERO, type);
+  return type_row(module, type)->width ? constant_unsigned(module, type, 0)
+                                       : without_payload(module, CONSTANT_ZERO, type);
 }
 
 Constant constant_undef(Module *module, Type type) { return without_payload(module, CONSTANT_UNDEF, type); }
@@ -56,7 +63,8 @@ static ConstantKind uniform_kind(const Module *module, Constant constant) {
 Constant constant_splat(Module *module, Type vector, Constant element) {
   ConstantKind uniform = uniform_kind(module, element);
   if (uniform) return without_payload(module, uniform, vector);
-  return constant_compose(module, (ConstantRow){.kind = CONSTANT_SPLAT, .type = vector, .count = 1}, &element);
+  return constant_compose(module, (ConstantRow){.kind = CONSTANT_SPLAT, .type = vector, .count = 1},
+                          &element);
 }
 
 bool type_packs_as_data(Type element) {
@@ -106,12 +114,17 @@ Constant constant_aggregate(Module *module, Type type, const Constant *elements)
     Constant data = pack_as_data(module, type, elements, count);
     if (data) return data;
   }
-  return constant_compose(module, (ConstantRow){.kind = CONSTANT_AGGREGATE, .type = type, .count = count}, elements);
+  return constant_compose(module, (ConstantRow){.kind = CONSTANT_AGGREGATE, .type = type, .count = count},
+                          elements);
 }
 
 Constant constant_inline_asm(Module *module, InlineAsm assembly) {
   Symbol strings[] = {assembly.text, assembly.constraints};
-  ConstantRow head = {.kind = CONSTANT_INLINE_ASM, .flags = assembly.options, .type = TYPE_PTR, .count = COUNT_OF(strings), .source_type = assembly.function_type};
+  ConstantRow head = {.kind = CONSTANT_INLINE_ASM,
+                      .flags = assembly.options,
+                      .type = TYPE_PTR,
+                      .count = COUNT_OF(strings),
+                      .source_type = assembly.function_type};
   return intern(module, head, strings, sizeof strings);
 }
 
@@ -122,7 +135,8 @@ InlineAsm constant_as_inline_asm(const ConstantRow *row) {
 }
 
 Constant constant_metadata(Module *module, Metadata metadata) {
-  return intern(module, (ConstantRow){.kind = CONSTANT_METADATA, .type = TYPE_METADATA, .metadata = metadata}, NULL, 0);
+  return intern(module, (ConstantRow){.kind = CONSTANT_METADATA, .type = TYPE_METADATA, .metadata = metadata},
+                NULL, 0);
 }
 
 static Constant data_element(Module *module, const ConstantRow *row, Type element, uint64_t position) {

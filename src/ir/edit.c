@@ -97,7 +97,8 @@ Value value_create(Function *fn, Operation operation) {
 }
 
 Value instruction_create(Function *fn, Operation operation, const Value *operands, uint32_t count) {
-  if (operands && opcode_form(operation.op) == FORM_CALL) operation.intrinsic = global_row(fn->module, global_of(fn, operands[count - 1]))->intrinsic;
+  if (operands && opcode_form(operation.op) == FORM_CALL)
+    operation.intrinsic = global_row(fn->module, global_of(fn, operands[count - 1]))->intrinsic;
   Value instruction = value_create(fn, operation);
   Use first = add_slots(fn, instruction, count);
   node_of(fn, instruction)->operands = first;
@@ -122,7 +123,8 @@ Value instruction_copy(Function *fn, Value original) {
 void instruction_insert(Function *fn, Value instruction, Position position) {
   Node *node = node_of(fn, instruction);
   BlockRow *block = block_row(fn, position.block);
-  assert(!node->block && block->label && (!position.before || block_of(fn, position.before) == position.block));
+  assert(!node->block && block->label &&
+         (!position.before || block_of(fn, position.before) == position.block));
   Value *link_from_next = position.before ? &node_of(fn, position.before)->previous : &block->last;
   node->block = position.block;
   node->previous = *link_from_next;

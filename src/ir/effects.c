@@ -3,7 +3,10 @@
 #include "ir/call.h"
 #include "ir/edit.h"
 
-enum { ANY_ACCESS = EFFECT_READS | EFFECT_WRITES | EFFECT_TRAPS, ORDERED_ACCESS = ANY_ACCESS | EFFECT_ORDERED };
+enum {
+  ANY_ACCESS = EFFECT_READS | EFFECT_WRITES | EFFECT_TRAPS,
+  ORDERED_ACCESS = ANY_ACCESS | EFFECT_ORDERED
+};
 
 static bool is_volatile_transfer(const Function *fn, Value call) {
   enum { IS_VOLATILE = 3 };
@@ -21,7 +24,8 @@ static Effects call_effects(const Function *fn, Value call) {
   const Module *module = fn->module;
   const Operation *operation = operation_of(fn, call);
   const AttributeSet site = attribute_slot(module, call_shape_of(fn, call)->attributes, SLOT_FUNCTION);
-  const AttributeSet target = attribute_slot(module, global_row(module, call_target(fn, call))->attributes, SLOT_FUNCTION);
+  const AttributeSet target =
+      attribute_slot(module, global_row(module, call_target(fn, call))->attributes, SLOT_FUNCTION);
 #define HAS(kind) (attributes_have(module, site, kind) || attributes_have(module, target, kind))
   Effects effects = 0;
   if (!HAS(ATTRIBUTE_NOUNWIND)) effects |= EFFECT_UNWINDS;
@@ -42,7 +46,8 @@ static Effects call_effects(const Function *fn, Value call) {
 static bool is_safe_divisor(const Function *fn, Value division) {
   Opcode op = opcode_of(fn, division);
   int64_t divisor;
-  return value_as_signed(fn, operand(fn, division, 1), &divisor) && divisor && (divisor != -1 || op == OP_UDIV || op == OP_UREM);
+  return value_as_signed(fn, operand(fn, division, 1), &divisor) && divisor &&
+         (divisor != -1 || op == OP_UDIV || op == OP_UREM);
 }
 
 static Effects access_effects(const Operation *operation, Effects plain) {
@@ -83,7 +88,8 @@ bool can_duplicate(const Function *fn, Value instruction) {
   Opcode op = opcode_of(fn, instruction);
   if (type_of(fn, instruction) == TYPE_TOKEN || op == OP_INDIRECTBR || op == OP_CALLBR) return false;
   if (!is_call(fn, instruction)) return true;
-  return !call_has(fn, instruction, SLOT_FUNCTION, ATTRIBUTE_NODUPLICATE) && !call_has(fn, instruction, SLOT_FUNCTION, ATTRIBUTE_CONVERGENT);
+  return !call_has(fn, instruction, SLOT_FUNCTION, ATTRIBUTE_NODUPLICATE) &&
+         !call_has(fn, instruction, SLOT_FUNCTION, ATTRIBUTE_CONVERGENT);
 }
 
 static bool indexes_struct(const Function *fn, Value gep, uint32_t position) {
@@ -118,7 +124,8 @@ static bool is_swifterror(const Function *fn, Value value) {
 bool operand_may_vary(const Function *fn, Value instruction, uint32_t position) {
   Value value = operand(fn, instruction, position);
   Type type = type_of(fn, value);
-  if (type == TYPE_LABEL || type == TYPE_METADATA || type == TYPE_TOKEN || is_swifterror(fn, value)) return false;
+  if (type == TYPE_LABEL || type == TYPE_METADATA || type == TYPE_TOKEN || is_swifterror(fn, value))
+    return false;
   if (is_call(fn, instruction)) return call_operand_may_vary(fn, instruction, position);
   switch (opcode_of(fn, instruction)) {
   case OP_SWITCH: return position == 0;
@@ -131,10 +138,13 @@ bool operand_may_vary(const Function *fn, Value instruction, uint32_t position) 
 
 /* Annotations */
 
-static bool has_another_role(Attachment item, const void *role) { return attachment_role(item.kind) != *(const AttachmentRole *)role; }
+static bool has_another_role(Attachment item, const void *role) {
+  return attachment_role(item.kind) != *(const AttachmentRole *)role;
+}
 
 /* Drops the attachments of a role, and a call's attributes of these kinds from its result and arguments. */
-static void drop_annotations(Function *fn, Value instruction, AttachmentRole role, const AttributeKind *kinds, size_t count) {
+static void drop_annotations(Function *fn, Value instruction, AttachmentRole role, const AttributeKind *kinds,
+                             size_t count) {
   Module *module = fn->module;
   NodeNotes *notes = notes_of(fn, instruction);
   notes->attachments = attachments_filter(module, notes->attachments, has_another_role, &role);
@@ -146,7 +156,8 @@ static void drop_annotations(Function *fn, Value instruction, AttachmentRole rol
 }
 
 void prepare_for_speculation(Function *fn, Value instruction) {
-  static const AttributeKind kinds[] = {ATTRIBUTE_NOUNDEF, ATTRIBUTE_DEREFERENCEABLE, ATTRIBUTE_DEREFERENCEABLE_OR_NULL};
+  static const AttributeKind kinds[] = {ATTRIBUTE_NOUNDEF, ATTRIBUTE_DEREFERENCEABLE,
+                                        ATTRIBUTE_DEREFERENCEABLE_OR_NULL};
   drop_annotations(fn, instruction, ROLE_OTHER, kinds, COUNT_OF(kinds));
 }
 
@@ -156,7 +167,9 @@ void drop_poison_annotations(Function *fn, Value instruction) {
   drop_annotations(fn, instruction, ROLE_POISON, kinds, COUNT_OF(kinds));
   /* On an argument, `align` may describe a copy or an access, so only the result's goes. */
   if (is_call(fn, instruction))
-    call_set_attributes(fn, instruction, attribute_list_without(fn->module, call_shape_of(fn, instruction)->attributes, SLOT_RESULT, ATTRIBUTE_ALIGN));
+    call_set_attributes(fn, instruction,
+                        attribute_list_without(fn->module, call_shape_of(fn, instruction)->attributes,
+                                               SLOT_RESULT, ATTRIBUTE_ALIGN));
 }
 
 typedef struct Twin {
@@ -174,12 +187,15 @@ bool intersect_annotations(Function *fn, Value kept, Value replaced) {
   const Operation *other = operation_of(fn, replaced);
   if (is_call(fn, kept) && is_call(fn, replaced)) {
     AttributeList common;
-    if (!attribute_list_intersect(fn->module, call_shape_of(fn, kept)->attributes, call_shape_of(fn, replaced)->attributes, &common)) return false;
+    if (!attribute_list_intersect(fn->module, call_shape_of(fn, kept)->attributes,
+                                  call_shape_of(fn, replaced)->attributes, &common))
+      return false;
     call_set_attributes(fn, kept, common);
     if (operation->tail == TAIL_MAY && other->tail != TAIL_MAY) operation->tail = TAIL_NONE;
   }
   operation->flags &= other->flags;
-  if (operation->op == other->op && operation->op != OP_ALLOCA) operation->align_log2 = MIN(operation->align_log2, other->align_log2);
+  if (operation->op == other->op && operation->op != OP_ALLOCA)
+    operation->align_log2 = MIN(operation->align_log2, other->align_log2);
   NodeNotes *notes = notes_of(fn, kept);
   if (notes->attachments != notes_of(fn, replaced)->attachments)
     notes->attachments = attachments_filter(fn->module, notes->attachments, twin_has, &(Twin){fn, replaced});
@@ -195,7 +211,8 @@ void erase_if_dead(Function *fn, Value value) {
   while (candidates.count) {
     value = array_pop(&candidates);
     if (!is_dead(fn, value)) continue;
-    for (uint32_t i = 0; i < operand_count(fn, value); i++) array_push(scratch, &candidates, operand(fn, value, i));
+    for (uint32_t i = 0; i < operand_count(fn, value); i++)
+      array_push(scratch, &candidates, operand(fn, value, i));
     instruction_erase(fn, value);
   }
   arena_release(scratch, mark);

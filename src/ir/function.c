@@ -11,7 +11,8 @@ static void start_tables(Function *fn, const Type *parameters) {
   table_push(heap, &fn->uses, (UseRow){0});
   table_push(heap, &fn->blocks, (BlockRow){0});
   value_create(fn, (Operation){0});
-  for (uint32_t i = 0; i < fn->argument_count; i++) value_create(fn, (Operation){.op = OP_ARGUMENT, .type = parameters[i], .position = i});
+  for (uint32_t i = 0; i < fn->argument_count; i++)
+    value_create(fn, (Operation){.op = OP_ARGUMENT, .type = parameters[i], .position = i});
 }
 
 static void free_tables(Function *fn) {
@@ -37,7 +38,7 @@ Function *function_create(Module *module, Global global) {
 }
 
 void function_destroy(Function *fn) {
-  FOR_EACH_BLOCK(block, fn) block_address_bind(fn, NO_BLOCK, block_row(fn, block)->address);
+  FOR_EACH_BLOCK (block, fn) block_address_bind(fn, NO_BLOCK, block_row(fn, block)->address);
   if (function_global(fn)->body == fn) function_global(fn)->body = NULL;
   free_tables(fn);
 }
@@ -65,7 +66,8 @@ static void chain_constant(Function *fn, Value value) {
 
 static void double_buckets(Function *fn) {
   uint32_t old_count = fn->constant_buckets.count;
-  table_extend(fn->module->heap, &fn->constant_buckets, old_count ? 2 * (size_t)old_count : FIRST_BUCKET_COUNT);
+  table_extend(fn->module->heap, &fn->constant_buckets,
+               old_count ? 2 * (size_t)old_count : FIRST_BUCKET_COUNT);
   for (uint32_t i = 0; i < old_count; i++) {
     Value value = fn->constant_buckets.items[i];
     fn->constant_buckets.items[i] = NO_VALUE;
@@ -82,7 +84,8 @@ Value value_constant(Function *fn, Constant constant) {
   if (fn->constant_count == fn->constant_buckets.count) double_buckets(fn);
   for (Value value = *bucket_of(fn, constant); value; value = node_of(fn, value)->next)
     if (operation_of(fn, value)->constant == constant) return value;
-  Value value = value_create(fn, (Operation){.op = OP_CONSTANT, .type = constant_type(fn->module, constant), .constant = constant});
+  Value value = value_create(
+      fn, (Operation){.op = OP_CONSTANT, .type = constant_type(fn->module, constant), .constant = constant});
   chain_constant(fn, value);
   fn->constant_count++;
   return value;
@@ -132,7 +135,7 @@ static void move_rows(Compaction *compaction, Block old_block) {
   compaction->values[block_label(old, old_block)] = block_label(fresh, block);
   *notes_of(fresh, block_label(fresh, block)) = *notes_of(old, block_label(old, old_block));
   block_address_bind(fresh, block, block_row(old, old_block)->address);
-  FOR_EACH_INSTRUCTION(value, old, old_block) {
+  FOR_EACH_INSTRUCTION (value, old, old_block) {
     Value moved = instruction_create(fresh, *operation_of(old, value), NULL, operand_count(old, value));
     *notes_of(fresh, moved) = *notes_of(old, value);
     notes_of(fresh, moved)->last_record = NO_RECORD;
@@ -145,7 +148,8 @@ static void move_record(Compaction *compaction, Record record, Value moved_instr
   Function *old = compaction->old, *fresh = &compaction->fresh;
   RecordRow row = *record_row(old, record);
   Value *values = arena_new(&old->module->scratch, Value, row.value_count);
-  for (uint32_t i = 0; i < row.value_count; i++) values[i] = moved_value(compaction, record_value(old, record, i));
+  for (uint32_t i = 0; i < row.value_count; i++)
+    values[i] = moved_value(compaction, record_value(old, record, i));
   if (row.address) row.address = moved_value(compaction, value_survivor(old, row.address));
   record_insert(fresh, row, values, position_before(fresh, moved_instruction));
 }
@@ -157,9 +161,10 @@ static void move_references(Compaction *compaction, Value value) {
     UseRow row = *use_row(old, operand_use(old, value, i));
     Use use = operand_use(fresh, moved, i);
     use_set(fresh, use, moved_value(compaction, row.value));
-    if (row.incoming) use_row(fresh, use)->incoming = block_of(fresh, compaction->values[block_label(old, row.incoming)]);
+    if (row.incoming)
+      use_row(fresh, use)->incoming = block_of(fresh, compaction->values[block_label(old, row.incoming)]);
   }
-  FOR_EACH_RECORD(record, old, value) move_record(compaction, record, moved);
+  FOR_EACH_RECORD (record, old, value) move_record(compaction, record, moved);
 }
 
 void function_compact(Function *fn) {
@@ -167,7 +172,10 @@ void function_compact(Function *fn) {
   ArenaMark mark = arena_mark(&module->scratch);
   Compaction compaction = {
       .old = fn,
-      .fresh = {.module = module, .global = fn->global, .argument_count = fn->argument_count, .cfg_version = fn->cfg_version},
+      .fresh = {.module = module,
+                .global = fn->global,
+                .argument_count = fn->argument_count,
+                .cfg_version = fn->cfg_version},
       .values = arena_new(&module->scratch, Value, fn->nodes.count),
       .value_limit = fn->nodes.count,
   };
@@ -177,8 +185,9 @@ void function_compact(Function *fn) {
     compaction.values[argument] = argument;
     *notes_of(&compaction.fresh, argument) = *notes_of(fn, argument);
   }
-  FOR_EACH_BLOCK(block, fn) move_rows(&compaction, block);
-  FOR_EACH_BLOCK(block, fn) FOR_EACH_INSTRUCTION(value, fn, block) move_references(&compaction, value);
+  FOR_EACH_BLOCK (block, fn) move_rows(&compaction, block);
+  FOR_EACH_BLOCK (block, fn)
+    FOR_EACH_INSTRUCTION (value, fn, block) move_references(&compaction, value);
   free_tables(fn);
   *fn = compaction.fresh;
   function_trim(fn);

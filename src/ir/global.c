@@ -4,19 +4,26 @@
 #include "ir/intrinsic.h"
 
 const char *const linkage_keywords[LINKAGE_COUNT] = {
-    "external", "private", "internal", "available_externally", "linkonce", "linkonce_odr", "weak", "weak_odr", "common", "appending", "extern_weak",
+    "external", "private", "internal",  "available_externally", "linkonce", "linkonce_odr", "weak",
+    "weak_odr", "common",  "appending", "extern_weak",
 };
 const char *const visibility_keywords[VISIBILITY_COUNT] = {"default", "hidden", "protected"};
 const char *const dll_storage_keywords[DLL_STORAGE_COUNT] = {"", "dllimport", "dllexport"};
-const char *const unnamed_address_keywords[UNNAMED_ADDRESS_COUNT] = {"", "unnamed_addr", "local_unnamed_addr"};
-const char *const thread_local_keywords[THREAD_LOCAL_MODE_COUNT] = {"", "", "localdynamic", "initialexec", "localexec"};
+const char *const unnamed_address_keywords[UNNAMED_ADDRESS_COUNT] = {"", "unnamed_addr",
+                                                                     "local_unnamed_addr"};
+const char *const thread_local_keywords[THREAD_LOCAL_MODE_COUNT] = {"", "", "localdynamic", "initialexec",
+                                                                    "localexec"};
 const char *const code_model_keywords[CODE_MODEL_COUNT] = {"", "tiny", "small", "kernel", "medium", "large"};
-const char *const comdat_selection_keywords[COMDAT_SELECTION_COUNT] = {"any", "exactmatch", "largest", "nodeduplicate", "samesize"};
+const char *const comdat_selection_keywords[COMDAT_SELECTION_COUNT] = {"any", "exactmatch", "largest",
+                                                                       "nodeduplicate", "samesize"};
 
 Global global_create(Module *module, Symbol name, uint32_t address_space) {
-  Global global = pool_add(&module->arena, &module->globals, (RowBytes){&(GlobalRow){0}, sizeof(GlobalRow), NULL, 0});
-  ConstantRow address = {.kind = CONSTANT_GLOBAL, .type = type_pointer(module, address_space), .global = global};
-  global_row(module, global)->address = pool_add(&module->arena, &module->constants, (RowBytes){&address, sizeof address, NULL, 0});
+  Global global =
+      pool_add(&module->arena, &module->globals, (RowBytes){&(GlobalRow){0}, sizeof(GlobalRow), NULL, 0});
+  ConstantRow address = {
+      .kind = CONSTANT_GLOBAL, .type = type_pointer(module, address_space), .global = global};
+  global_row(module, global)->address =
+      pool_add(&module->arena, &module->constants, (RowBytes){&address, sizeof address, NULL, 0});
   global_rename(module, global, name);
   return global;
 }
@@ -60,8 +67,10 @@ void global_erase(Module *module, Global global) {
   metadata_forget_constant(module, row->address);
   if (!row->is_listed) return;
   row->is_listed = false;
-  *(row->previous ? &global_row(module, row->previous)->next : &module->global_order[row->kind].first) = row->next;
-  *(row->next ? &global_row(module, row->next)->previous : &module->global_order[row->kind].last) = row->previous;
+  *(row->previous ? &global_row(module, row->previous)->next : &module->global_order[row->kind].first) =
+      row->next;
+  *(row->next ? &global_row(module, row->next)->previous : &module->global_order[row->kind].last) =
+      row->previous;
 }
 
 bool global_is_interposable(const Module *module, const GlobalRow *row) {
@@ -78,7 +87,8 @@ bool global_is_interposable(const Module *module, const GlobalRow *row) {
 }
 
 bool global_has_exact_definition(const Module *module, const GlobalRow *row) {
-  bool has_twins = row->linkage == LINKAGE_LINKONCE_ODR || row->linkage == LINKAGE_WEAK_ODR || row->linkage == LINKAGE_AVAILABLE_EXTERNALLY;
+  bool has_twins = row->linkage == LINKAGE_LINKONCE_ODR || row->linkage == LINKAGE_WEAK_ODR ||
+                   row->linkage == LINKAGE_AVAILABLE_EXTERNALLY;
   return !global_is_declaration(row) && !has_twins && !global_is_interposable(module, row);
 }
 
@@ -90,7 +100,8 @@ bool global_has_definitive_initializer(const Module *module, const GlobalRow *ro
 Comdat comdat_named(Module *module, Symbol name) {
   Comdat comdat = map_get(&module->comdat_by_name, name);
   if (comdat) return comdat;
-  comdat = pool_add(&module->arena, &module->comdats, (RowBytes){&(ComdatRow){.name = name}, sizeof(ComdatRow), NULL, 0});
+  comdat = pool_add(&module->arena, &module->comdats,
+                    (RowBytes){&(ComdatRow){.name = name}, sizeof(ComdatRow), NULL, 0});
   map_set(&module->arena, &module->comdat_by_name, name, comdat);
   return comdat;
 }

@@ -21,8 +21,16 @@ enum {
 };
 
 static const AttributeKind attribute_of_bit[] = {
-    ATTRIBUTE_NOUNWIND, ATTRIBUTE_NOCALLBACK, ATTRIBUTE_NOFREE, ATTRIBUTE_NOSYNC, ATTRIBUTE_WILLRETURN, ATTRIBUTE_SPECULATABLE,
-    ATTRIBUTE_NOCREATEUNDEFORPOISON, ATTRIBUTE_CONVERGENT, ATTRIBUTE_NORETURN, ATTRIBUTE_COLD,
+    ATTRIBUTE_NOUNWIND,
+    ATTRIBUTE_NOCALLBACK,
+    ATTRIBUTE_NOFREE,
+    ATTRIBUTE_NOSYNC,
+    ATTRIBUTE_WILLRETURN,
+    ATTRIBUTE_SPECULATABLE,
+    ATTRIBUTE_NOCREATEUNDEFORPOISON,
+    ATTRIBUTE_CONVERGENT,
+    ATTRIBUTE_NORETURN,
+    ATTRIBUTE_COLD,
 };
 
 #define TOTAL USUAL | SPECULATES | NOPOISON, 0
@@ -51,13 +59,16 @@ typedef struct IntrinsicInfo {
 } IntrinsicInfo;
 
 static const IntrinsicInfo intrinsic_table[INTRINSIC_COUNT] = {
-#define INTRINSIC(identifier, name, signature, behaviour, properties) [INTRINSIC_##identifier] = {name, signature, behaviour, properties},
+#define INTRINSIC(identifier, name, signature, behaviour, properties)                                        \
+  [INTRINSIC_##identifier] = {name, signature, behaviour, properties},
 #include "ir/intrinsics.def"
 };
 
 enum { FIRST_KNOWN = INTRINSIC_UNKNOWN + 1, MAX_TERMS = 16 };
 
-bool intrinsic_has(Intrinsic intrinsic, unsigned properties) { return intrinsic_table[intrinsic].properties & properties; }
+bool intrinsic_has(Intrinsic intrinsic, unsigned properties) {
+  return intrinsic_table[intrinsic].properties & properties;
+}
 const char *intrinsic_base_name(Intrinsic intrinsic) { return intrinsic_table[intrinsic].name; }
 
 /* Signatures */
@@ -105,12 +116,24 @@ static bool fits_overload(const Module *module, char family, Type type) {
 static const struct {
   const char *keyword, *mangled;
 } built_in_spellings[BUILT_IN_TYPE_COUNT] = {
-    [TYPE_VOID] = {"void", "isVoid"}, [TYPE_LABEL] = {"label", "label"}, [TYPE_METADATA] = {"metadata", "Metadata"},
-    [TYPE_TOKEN] = {"token", "token"}, [TYPE_X86_AMX] = {"x86_amx", "x86amx"}, [TYPE_HALF] = {"half", "f16"},
-    [TYPE_BFLOAT] = {"bfloat", "bf16"}, [TYPE_FLOAT] = {"float", "f32"}, [TYPE_DOUBLE] = {"double", "f64"},
-    [TYPE_X86_FP80] = {"x86_fp80", "f80"}, [TYPE_FP128] = {"fp128", "f128"}, [TYPE_PPC_FP128] = {"ppc_fp128", "ppcf128"},
-    [TYPE_I1] = {"i1", "i1"}, [TYPE_I8] = {"i8", "i8"}, [TYPE_I16] = {"i16", "i16"}, [TYPE_I32] = {"i32", "i32"},
-    [TYPE_I64] = {"i64", "i64"}, [TYPE_PTR] = {"ptr", "p0"},
+    [TYPE_VOID] = {"void", "isVoid"},
+    [TYPE_LABEL] = {"label", "label"},
+    [TYPE_METADATA] = {"metadata", "Metadata"},
+    [TYPE_TOKEN] = {"token", "token"},
+    [TYPE_X86_AMX] = {"x86_amx", "x86amx"},
+    [TYPE_HALF] = {"half", "f16"},
+    [TYPE_BFLOAT] = {"bfloat", "bf16"},
+    [TYPE_FLOAT] = {"float", "f32"},
+    [TYPE_DOUBLE] = {"double", "f64"},
+    [TYPE_X86_FP80] = {"x86_fp80", "f80"},
+    [TYPE_FP128] = {"fp128", "f128"},
+    [TYPE_PPC_FP128] = {"ppc_fp128", "ppcf128"},
+    [TYPE_I1] = {"i1", "i1"},
+    [TYPE_I8] = {"i8", "i8"},
+    [TYPE_I16] = {"i16", "i16"},
+    [TYPE_I32] = {"i32", "i32"},
+    [TYPE_I64] = {"i64", "i64"},
+    [TYPE_PTR] = {"ptr", "p0"},
 };
 
 /* The type that a pattern other than an overload stands for. */
@@ -131,7 +154,9 @@ static bool match_signature(Module *module, const Signature *signature, Type fun
   uint32_t results = signature->result_count;
   if (function->kind != KIND_FUNCTION || function->is_variadic != signature->is_variadic) return false;
   if (function->member_count != signature->count - results) return false;
-  if (results > 1 && (result->kind != KIND_STRUCT || result->is_identified || result->is_packed || result->member_count != results)) return false;
+  if (results > 1 && (result->kind != KIND_STRUCT || result->is_identified || result->is_packed ||
+                      result->member_count != results))
+    return false;
 
   Type types[MAX_TERMS];
   uint32_t overload_count = 0;
@@ -249,14 +274,16 @@ AttributeList intrinsic_attributes(Module *module, Intrinsic intrinsic) {
   uint32_t count = 0;
   for (uint32_t bit = 0; bit < COUNT_OF(attribute_of_bit); bit++)
     if (info->attributes >> bit & 1) attributes[count++] = (Attribute){.kind = attribute_of_bit[bit]};
-  if (info->memory != MEMORY_ANYTHING) attributes[count++] = (Attribute){.kind = ATTRIBUTE_MEMORY, .value = info->memory};
+  if (info->memory != MEMORY_ANYTHING)
+    attributes[count++] = (Attribute){.kind = ATTRIBUTE_MEMORY, .value = info->memory};
   slots[SLOT_FUNCTION] = attribute_set(module, attributes, count);
 
   Signature signature = parse_signature(intrinsic);
   for (uint32_t i = signature.result_count; i < signature.count; i++) {
     AttributeSet *slot = &slots[SLOT_PARAMETER + i - signature.result_count];
     String letters = signature.terms[i].attributes;
-    for (size_t j = 0; j < letters.length; j++) *slot = attributes_with(module, *slot, (Attribute){.kind = attribute_of_letter(letters.bytes[j])});
+    for (size_t j = 0; j < letters.length; j++)
+      *slot = attributes_with(module, *slot, (Attribute){.kind = attribute_of_letter(letters.bytes[j])});
   }
   return attribute_list(module, slots, COUNT_OF(slots));
 }

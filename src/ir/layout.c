@@ -26,7 +26,8 @@ static AlignmentRule alignment_rule(const DataLayout *layout, char kind, uint64_
   for (uint32_t i = 0; i < layout->alignments.count; i++) {
     AlignmentRule rule = layout->alignments.items[i];
     if (rule.kind != kind) continue;
-    bool is_closer = best.width < bits ? rule.width >= best.width : rule.width >= bits && rule.width <= best.width;
+    bool is_closer =
+        best.width < bits ? rule.width >= best.width : rule.width >= bits && rule.width <= best.width;
     if (kind == 'i' ? is_closer : rule.width == bits) best = rule;
   }
   if (best.kind) return best;
@@ -36,8 +37,12 @@ static AlignmentRule alignment_rule(const DataLayout *layout, char kind, uint64_
 
 static TypeLayout sized(uint64_t bits, uint8_t align_log2, uint8_t preferred_align_log2) {
   uint64_t bytes = (bits + 7) / 8;
-  return (TypeLayout){.bits = bits, .store_size = bytes, .size = round_up(bytes, UINT64_C(1) << align_log2),
-                      .align_log2 = align_log2, .preferred_align_log2 = preferred_align_log2, .is_sized = true};
+  return (TypeLayout){.bits = bits,
+                      .store_size = bytes,
+                      .size = round_up(bytes, UINT64_C(1) << align_log2),
+                      .align_log2 = align_log2,
+                      .preferred_align_log2 = preferred_align_log2,
+                      .is_sized = true};
 }
 
 static TypeLayout by_rule(const DataLayout *layout, char kind, uint64_t bits) {
@@ -89,12 +94,17 @@ static TypeLayout measure_target(const Module *module, const TypeRow *row) {
     uint32_t bits;
     bool is_scalable;
   } families[] = {
-      {"spirv.", 0, false}, {"dx.", 0, false}, {"aarch64.svcount", 16, true}, {"riscv.vector.tuple", 64, true},
-      {"amdgcn.named.barrier", 128, false}, {"llvm.test.vectorelement", 32, false},
+      {"spirv.", 0, false},
+      {"dx.", 0, false},
+      {"aarch64.svcount", 16, true},
+      {"riscv.vector.tuple", 64, true},
+      {"amdgcn.named.barrier", 128, false},
+      {"llvm.test.vectorelement", 32, false},
   };
   for (size_t i = 0; i < COUNT_OF(families); i++) {
     if (!string_starts_with(symbol_text(module, row->name), string_from(families[i].prefix))) continue;
-    TypeLayout layout = families[i].bits ? by_rule(module->layout, 'v', families[i].bits) : measure_pointer(module->layout, 0);
+    TypeLayout layout = families[i].bits ? by_rule(module->layout, 'v', families[i].bits)
+                                         : measure_pointer(module->layout, 0);
     layout.is_scalable = families[i].is_scalable;
     return layout;
   }

@@ -5,7 +5,8 @@
 
 enum { MAX_FIELD = (1 << 24) - 1, MAX_ALIGNMENT_BITS = (1 << 16) - 1 };
 
-static const char DEFAULTS[] = "i1:8-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128-a:0:64-p:64:64";
+static const char DEFAULTS[] =
+    "i1:8-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128-a:0:64-p:64:64";
 
 /* One specification, such as "p270:32:32", consumed field by field. */
 typedef struct Specification {
@@ -94,7 +95,8 @@ static void read_non_integral_spaces(Arena *arena, IndexArray *spaces, Specifica
   } while (spec->rest.length);
 }
 
-static void read_specification(Arena *arena, DataLayout *layout, IndexArray *non_integral, Specification *spec) {
+static void read_specification(Arena *arena, DataLayout *layout, IndexArray *non_integral,
+                               Specification *spec) {
   char kind = spec->rest.bytes[0];
   spec->rest = string_skip(spec->rest, 1);
   switch (kind) {
@@ -123,7 +125,8 @@ static void read_specification(Arena *arena, DataLayout *layout, IndexArray *non
     read_alignment(spec, false);
     break;
   case 'm':
-    require(spec, accept(spec, ':') && spec->rest.length == 1 && strchr("elmoxwa", spec->rest.bytes[0]), "the mangling mode is unknown");
+    require(spec, accept(spec, ':') && spec->rest.length == 1 && strchr("elmoxwa", spec->rest.bytes[0]),
+            "the mangling mode is unknown");
     return;
   case 's': return; /* Obsolete, and ignored. */
   default: require(spec, false, "a specification is of unknown kind");

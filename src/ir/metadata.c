@@ -7,7 +7,8 @@ static RowBytes node_bytes(const MetadataRow *head, const uint32_t *fields) {
 }
 
 Metadata metadata_uniqued(Module *module, MetadataKind kind, const uint32_t *fields, uint32_t count) {
-  return pool_intern(&module->arena, &module->metadata, node_bytes(&(MetadataRow){.kind = kind, .count = count}, fields));
+  return pool_intern(&module->arena, &module->metadata,
+                     node_bytes(&(MetadataRow){.kind = kind, .count = count}, fields));
 }
 
 Metadata metadata_distinct(Module *module, MetadataKind kind, const uint32_t *fields, uint32_t count) {
@@ -19,7 +20,9 @@ Metadata metadata_string(Module *module, String text) {
   return metadata_uniqued(module, METADATA_STRING, &(uint32_t){symbol_intern(module, text)}, 1);
 }
 
-Metadata metadata_constant(Module *module, Constant constant) { return metadata_uniqued(module, METADATA_CONSTANT, &(uint32_t){constant}, 1); }
+Metadata metadata_constant(Module *module, Constant constant) {
+  return metadata_uniqued(module, METADATA_CONSTANT, &(uint32_t){constant}, 1);
+}
 
 Metadata metadata_tuple(Module *module, const Metadata *operands, uint32_t count) {
   return metadata_uniqued(module, METADATA_TUPLE, (const uint32_t *)operands, count);
@@ -30,7 +33,8 @@ Metadata metadata_reserve(Module *module) {
   return module->metadata.rows.count - 1;
 }
 
-void metadata_define(Module *module, Metadata reserved, MetadataKind kind, bool is_distinct, const uint32_t *fields, uint32_t count) {
+void metadata_define(Module *module, Metadata reserved, MetadataKind kind, bool is_distinct,
+                     const uint32_t *fields, uint32_t count) {
   MetadataRow head = {.kind = kind, .is_distinct = is_distinct, .count = count};
   pool_replace(&module->arena, &module->metadata, reserved, node_bytes(&head, fields));
 }
@@ -58,7 +62,8 @@ uint32_t metadata_operand_count(const Module *module, Metadata tuple) {
 }
 
 Metadata metadata_operand(const Module *module, Metadata tuple, uint32_t position) {
-  return position < metadata_operand_count(module, tuple) ? metadata_row(module, tuple)->fields[position] : NO_METADATA;
+  return position < metadata_operand_count(module, tuple) ? metadata_row(module, tuple)->fields[position]
+                                                          : NO_METADATA;
 }
 
 String metadata_as_string(const Module *module, Metadata metadata) {
@@ -88,7 +93,8 @@ Metadata module_flag(const Module *module, const char *key) {
   const NamedMetadata *flags = named_metadata_find(module, STRING("llvm.module.flags"));
   for (uint32_t i = 0; flags && i < flags->operands.count; i++) {
     Metadata flag = flags->operands.items[i];
-    if (string_is(metadata_as_string(module, metadata_operand(module, flag, FLAG_KEY)), key)) return metadata_operand(module, flag, FLAG_VALUE);
+    if (string_is(metadata_as_string(module, metadata_operand(module, flag, FLAG_KEY)), key))
+      return metadata_operand(module, flag, FLAG_VALUE);
   }
   return NO_METADATA;
 }
@@ -102,7 +108,8 @@ static const struct {
 };
 
 void attachment_kinds_start(Module *module) {
-  for (size_t i = 0; i < FIXED_ATTACHMENT_COUNT; i++) attachment_kind(module, symbol_intern(module, string_from(fixed_attachments[i].name)));
+  for (size_t i = 0; i < FIXED_ATTACHMENT_COUNT; i++)
+    attachment_kind(module, symbol_intern(module, string_from(fixed_attachments[i].name)));
 }
 
 AttachmentKind attachment_kind(Module *module, Symbol name) {
@@ -114,14 +121,17 @@ AttachmentKind attachment_kind(Module *module, Symbol name) {
   return module->attachment_names.count - 1;
 }
 
-AttachmentRole attachment_role(AttachmentKind kind) { return kind < FIXED_ATTACHMENT_COUNT ? fixed_attachments[kind].role : ROLE_OTHER; }
+AttachmentRole attachment_role(AttachmentKind kind) {
+  return kind < FIXED_ATTACHMENT_COUNT ? fixed_attachments[kind].role : ROLE_OTHER;
+}
 
 Attachments attachments_from(Module *module, Attachment *items, uint32_t count) {
   if (!count) return NO_ATTACHMENTS;
   for (uint32_t i = 1; i < count; i++)
     for (uint32_t j = i; j && items[j - 1].kind > items[j].kind; j--) SWAP(items[j - 1], items[j]);
   AttachmentsRow head = {count};
-  return pool_intern(&module->arena, &module->attachments, (RowBytes){&head, sizeof head, items, count * sizeof *items});
+  return pool_intern(&module->arena, &module->attachments,
+                     (RowBytes){&head, sizeof head, items, count * sizeof *items});
 }
 
 Metadata attachments_get(const Module *module, Attachments attachments, AttachmentKind kind) {
@@ -132,7 +142,8 @@ Metadata attachments_get(const Module *module, Attachments attachments, Attachme
 }
 
 /* The items that `keep` accepts, and `added` if it has a node. */
-static Attachments rebuild(Module *module, Attachments attachments, bool (*keep)(Attachment, const void *), const void *state, Attachment added) {
+static Attachments rebuild(Module *module, Attachments attachments, bool (*keep)(Attachment, const void *),
+                           const void *state, Attachment added) {
   const AttachmentsRow *row = attachments_row(module, attachments);
   ArenaMark mark = arena_mark(&module->scratch);
   Attachment *items = arena_new(&module->scratch, Attachment, row->count + 1);
@@ -145,12 +156,15 @@ static Attachments rebuild(Module *module, Attachments attachments, bool (*keep)
   return attachments;
 }
 
-static bool is_of_another_kind(Attachment item, const void *kind) { return item.kind != *(const AttachmentKind *)kind; }
+static bool is_of_another_kind(Attachment item, const void *kind) {
+  return item.kind != *(const AttachmentKind *)kind;
+}
 
 Attachments attachments_with(Module *module, Attachments attachments, AttachmentKind kind, Metadata node) {
   return rebuild(module, attachments, is_of_another_kind, &kind, (Attachment){kind, node});
 }
 
-Attachments attachments_filter(Module *module, Attachments attachments, bool (*keep)(Attachment item, const void *state), const void *state) {
+Attachments attachments_filter(Module *module, Attachments attachments,
+                               bool (*keep)(Attachment item, const void *state), const void *state) {
   return attachments ? rebuild(module, attachments, keep, state, (Attachment){0}) : NO_ATTACHMENTS;
 }

@@ -28,7 +28,8 @@ Symbol symbol_intern(Module *module, String text) {
   if (!text.length) return NO_SYMBOL;
   if (text.length > UINT32_MAX) heap_exhausted(module->heap);
   SymbolRow head = {(uint32_t)text.length};
-  return pool_intern(&module->arena, &module->symbols, (RowBytes){&head, sizeof head, text.bytes, text.length});
+  return pool_intern(&module->arena, &module->symbols,
+                     (RowBytes){&head, sizeof head, text.bytes, text.length});
 }
 
 Symbol symbol_find(const Module *module, String text) {

@@ -10,26 +10,55 @@ enum {
 };
 
 const OpcodeInfo opcode_table[OPCODE_COUNT] = {
-#define OPCODE(identifier, keyword, form, flags, properties) [OP_##identifier] = {keyword, FORM_##form, properties, flags},
+#define OPCODE(identifier, keyword, form, flags, properties)                                                 \
+  [OP_##identifier] = {keyword, FORM_##form, properties, flags},
 #include "ir/opcodes.def"
 };
 
 const FlagInfo flag_table[FLAG_COUNT] = {
-    {FLAG_INBOUNDS, "inbounds"}, {FLAG_NUSW, "nusw"}, {FLAG_NUW, "nuw"}, {FLAG_NSW, "nsw"}, {FLAG_EXACT, "exact"},
-    {FLAG_DISJOINT, "disjoint"}, {FLAG_NNEG, "nneg"}, {FLAG_SAMESIGN, "samesign"}, {FLAG_REASSOC, "reassoc"},
-    {FLAG_NNAN, "nnan"}, {FLAG_NINF, "ninf"}, {FLAG_NSZ, "nsz"}, {FLAG_ARCP, "arcp"}, {FLAG_CONTRACT, "contract"}, {FLAG_AFN, "afn"},
+    {FLAG_INBOUNDS, "inbounds"}, {FLAG_NUSW, "nusw"},         {FLAG_NUW, "nuw"},
+    {FLAG_NSW, "nsw"},           {FLAG_EXACT, "exact"},       {FLAG_DISJOINT, "disjoint"},
+    {FLAG_NNEG, "nneg"},         {FLAG_SAMESIGN, "samesign"}, {FLAG_REASSOC, "reassoc"},
+    {FLAG_NNAN, "nnan"},         {FLAG_NINF, "ninf"},         {FLAG_NSZ, "nsz"},
+    {FLAG_ARCP, "arcp"},         {FLAG_CONTRACT, "contract"}, {FLAG_AFN, "afn"},
 };
 
 const char *const predicate_keywords[PREDICATE_LIMIT] = {
-    "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule", "une", "true",
-    [ICMP_EQ] = "eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle",
+    "false",
+    "oeq",
+    "ogt",
+    "oge",
+    "olt",
+    "ole",
+    "one",
+    "ord",
+    "uno",
+    "ueq",
+    "ugt",
+    "uge",
+    "ult",
+    "ule",
+    "une",
+    "true",
+    [ICMP_EQ] = "eq",
+    "ne",
+    "ugt",
+    "uge",
+    "ult",
+    "ule",
+    "sgt",
+    "sge",
+    "slt",
+    "sle",
 };
 
-const char *const ordering_keywords[ORDERING_COUNT] = {"", "unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"};
+const char *const ordering_keywords[ORDERING_COUNT] = {"",        "unordered", "monotonic", "acquire",
+                                                       "release", "acq_rel",   "seq_cst"};
 
 const char *const atomic_update_keywords[UPDATE_COUNT] = {
-    "xchg", "add", "sub", "and", "nand", "or", "xor", "max", "min", "umax", "umin", "fadd", "fsub", "fmax", "fmin",
-    "uinc_wrap", "udec_wrap", "usub_cond", "usub_sat", "fmaximum", "fminimum",
+    "xchg", "add",       "sub",       "and",       "nand",     "or",       "xor",
+    "max",  "min",       "umax",      "umin",      "fadd",     "fsub",     "fmax",
+    "fmin", "uinc_wrap", "udec_wrap", "usub_cond", "usub_sat", "fmaximum", "fminimum",
 };
 
 const char *const tail_keywords[TAIL_KIND_COUNT] = {"", "tail", "musttail", "notail"};
@@ -38,9 +67,9 @@ enum { EQUAL = OUTCOME_EQUAL, GREATER = OUTCOME_GREATER, LESS = OUTCOME_LESS };
 
 unsigned predicate_outcomes(Predicate predicate) {
   static const uint8_t integer_outcomes[PREDICATE_LIMIT] = {
-      [ICMP_EQ] = EQUAL, [ICMP_NE] = LESS | GREATER,
-      [ICMP_UGT] = GREATER, [ICMP_UGE] = GREATER | EQUAL, [ICMP_ULT] = LESS, [ICMP_ULE] = LESS | EQUAL,
-      [ICMP_SGT] = GREATER, [ICMP_SGE] = GREATER | EQUAL, [ICMP_SLT] = LESS, [ICMP_SLE] = LESS | EQUAL,
+      [ICMP_EQ] = EQUAL, [ICMP_NE] = LESS | GREATER, [ICMP_UGT] = GREATER, [ICMP_UGE] = GREATER | EQUAL,
+      [ICMP_ULT] = LESS, [ICMP_ULE] = LESS | EQUAL,  [ICMP_SGT] = GREATER, [ICMP_SGE] = GREATER | EQUAL,
+      [ICMP_SLT] = LESS, [ICMP_SLE] = LESS | EQUAL,
   };
   return predicate_is_float(predicate) ? predicate : integer_outcomes[predicate];
 }
@@ -66,5 +95,6 @@ Predicate predicate_inverse(Predicate predicate) {
 
 Predicate predicate_swapped(Predicate predicate) {
   unsigned outcomes = predicate_outcomes(predicate), order = outcomes & (LESS | GREATER);
-  return order == LESS || order == GREATER ? predicate_with_outcomes(predicate, outcomes ^ (LESS | GREATER)) : predicate;
+  return order == LESS || order == GREATER ? predicate_with_outcomes(predicate, outcomes ^ (LESS | GREATER))
+                                           : predicate;
 }

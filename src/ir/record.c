@@ -1,6 +1,7 @@
 #include "ir/record.h"
 
-const char *const record_keywords[RECORD_KIND_COUNT] = {"", "dbg_value", "dbg_declare", "dbg_declare_value", "dbg_assign", "dbg_label"};
+const char *const record_keywords[RECORD_KIND_COUNT] = {
+    "", "dbg_value", "dbg_declare", "dbg_declare_value", "dbg_assign", "dbg_label"};
 
 Record records_join(Function *fn, Record earlier, Record later) {
   if (!earlier || !later) return later ? later : earlier;
@@ -16,7 +17,8 @@ Record record_insert(Function *fn, RecordRow row, const Value *values, Position 
   row.first_value = fn->record_values.count;
   table_push(heap, &fn->records, row);
   for (uint32_t i = 0; i < row.value_count; i++) table_push(heap, &fn->record_values, values[i]);
-  Record *last = position.before ? &notes_of(fn, position.before)->last_record : &block_row(fn, position.block)->last_record;
+  Record *last = position.before ? &notes_of(fn, position.before)->last_record
+                                 : &block_row(fn, position.block)->last_record;
   *last = records_join(fn, *last, record);
   fn->has_weak_references = true;
   return record;
@@ -47,12 +49,15 @@ static Value replacement_of(const Function *fn, Value value) {
 Value value_survivor(Function *fn, Value value) {
   /* Values that were replaced by one another and then all erased form a cycle, hence the bound. */
   Value survivor = value;
-  for (uint32_t steps = fn->replacements.count; steps && survivor && opcode_of(fn, survivor) == OP_ERASED; steps--)
+  for (uint32_t steps = fn->replacements.count; steps && survivor && opcode_of(fn, survivor) == OP_ERASED;
+       steps--)
     survivor = replacement_of(fn, survivor);
-  if (opcode_of(fn, survivor) == OP_ERASED || (is_constant(fn, survivor) && mentions_erased_global(fn->module, constant_of(fn, survivor))))
+  if (opcode_of(fn, survivor) == OP_ERASED ||
+      (is_constant(fn, survivor) && mentions_erased_global(fn->module, constant_of(fn, survivor))))
     survivor = value_poison(fn, type_of(fn, value));
   /* Shorten the chain, since many records may lead into it. */
-  for (Value link = value, next; link != survivor && opcode_of(fn, link) == OP_ERASED && (next = replacement_of(fn, link)); link = next)
+  for (Value link = value, next;
+       link != survivor && opcode_of(fn, link) == OP_ERASED && (next = replacement_of(fn, link)); link = next)
     fn->replacements.items[link] = survivor;
   return survivor;
 }

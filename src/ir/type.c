@@ -15,12 +15,15 @@ void types_start(Module *module) {
     TypeKind kind;
     uint32_t width;
   } built_in[BUILT_IN_TYPE_COUNT] = {
-      [TYPE_VOID] = {KIND_VOID, 0},         [TYPE_LABEL] = {KIND_LABEL, 0},   [TYPE_METADATA] = {KIND_METADATA, 0},
-      [TYPE_TOKEN] = {KIND_TOKEN, 0},       [TYPE_X86_AMX] = {KIND_X86_AMX, 0}, [TYPE_HALF] = {KIND_FLOAT, 16},
-      [TYPE_BFLOAT] = {KIND_FLOAT, 16},     [TYPE_FLOAT] = {KIND_FLOAT, 32},  [TYPE_DOUBLE] = {KIND_FLOAT, 64},
-      [TYPE_X86_FP80] = {KIND_FLOAT, 80},   [TYPE_FP128] = {KIND_FLOAT, 128}, [TYPE_PPC_FP128] = {KIND_FLOAT, 128},
-      [TYPE_I1] = {KIND_INTEGER, 1},        [TYPE_I8] = {KIND_INTEGER, 8},    [TYPE_I16] = {KIND_INTEGER, 16},
-      [TYPE_I32] = {KIND_INTEGER, 32},      [TYPE_I64] = {KIND_INTEGER, 64},  [TYPE_PTR] = {KIND_POINTER, 0},
+      [TYPE_VOID] = {KIND_VOID, 0},         [TYPE_LABEL] = {KIND_LABEL, 0},
+      [TYPE_METADATA] = {KIND_METADATA, 0}, [TYPE_TOKEN] = {KIND_TOKEN, 0},
+      [TYPE_X86_AMX] = {KIND_X86_AMX, 0},   [TYPE_HALF] = {KIND_FLOAT, 16},
+      [TYPE_BFLOAT] = {KIND_FLOAT, 16},     [TYPE_FLOAT] = {KIND_FLOAT, 32},
+      [TYPE_DOUBLE] = {KIND_FLOAT, 64},     [TYPE_X86_FP80] = {KIND_FLOAT, 80},
+      [TYPE_FP128] = {KIND_FLOAT, 128},     [TYPE_PPC_FP128] = {KIND_FLOAT, 128},
+      [TYPE_I1] = {KIND_INTEGER, 1},        [TYPE_I8] = {KIND_INTEGER, 8},
+      [TYPE_I16] = {KIND_INTEGER, 16},      [TYPE_I32] = {KIND_INTEGER, 32},
+      [TYPE_I64] = {KIND_INTEGER, 64},      [TYPE_PTR] = {KIND_POINTER, 0},
   };
   /* These are not interned: the constructors below return them without a search. */
   for (Type type = TYPE_VOID; type < BUILT_IN_TYPE_COUNT; type++) {
@@ -55,7 +58,9 @@ Type type_vector(Module *module, Type element, uint32_t lanes) {
 }
 
 Type type_scalable_vector(Module *module, Type element, uint32_t lanes) {
-  return intern(module, &(TypeRow){.kind = KIND_VECTOR, .is_scalable = true, .element = element, .length = lanes}, NULL);
+  return intern(module,
+                &(TypeRow){.kind = KIND_VECTOR, .is_scalable = true, .element = element, .length = lanes},
+                NULL);
 }
 
 Type type_array(Module *module, Type element, uint64_t length) {
@@ -63,16 +68,18 @@ Type type_array(Module *module, Type element, uint64_t length) {
 }
 
 Type type_struct(Module *module, const Type *members, uint32_t count, bool is_packed) {
-  return intern(module, &(TypeRow){.kind = KIND_STRUCT, .is_packed = is_packed, .member_count = count}, members);
+  return intern(module, &(TypeRow){.kind = KIND_STRUCT, .is_packed = is_packed, .member_count = count},
+                members);
 }
 
 Type type_function(Module *module, Type result, const Type *parameters, uint32_t count, bool is_variadic) {
-  TypeRow head = {.kind = KIND_FUNCTION, .is_variadic = is_variadic, .element = result, .member_count = count};
+  TypeRow head = {
+      .kind = KIND_FUNCTION, .is_variadic = is_variadic, .element = result, .member_count = count};
   return intern(module, &head, parameters);
 }
 
-Type type_target(Module *module, Symbol name, const Type *types, uint32_t type_count, const uint32_t *integers,
-                 uint32_t integer_count) {
+Type type_target(Module *module, Symbol name, const Type *types, uint32_t type_count,
+                 const uint32_t *integers, uint32_t integer_count) {
   ArenaMark mark = arena_mark(&module->scratch);
   size_t count = (size_t)type_count + integer_count;
   uint32_t *parameters = arena_new(&module->scratch, uint32_t, count);
@@ -114,13 +121,15 @@ Type type_with_scalar(Module *module, Type shape, Type scalar) {
 
 IndexPath index_path(Module *module, const uint32_t *indices, uint32_t count) {
   IndexPathRow head = {count};
-  return pool_intern(&module->arena, &module->index_paths, (RowBytes){&head, sizeof head, indices, count * sizeof *indices});
+  return pool_intern(&module->arena, &module->index_paths,
+                     (RowBytes){&head, sizeof head, indices, count * sizeof *indices});
 }
 
 Type type_at_path(const Module *module, Type aggregate, IndexPath path) {
   const IndexPathRow *row = index_path_row(module, path);
   for (uint32_t i = 0; i < row->count; i++) {
-    if (!type_is_aggregate(module, aggregate) || row->indices[i] >= type_element_count(module, aggregate)) return NO_TYPE;
+    if (!type_is_aggregate(module, aggregate) || row->indices[i] >= type_element_count(module, aggregate))
+      return NO_TYPE;
     aggregate = type_element(module, aggregate, row->indices[i]);
   }
   return aggregate;

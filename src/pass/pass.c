@@ -24,13 +24,15 @@ void forget_analyses(PassContext *context) {
   context->analyzed = NULL;
 }
 
-void remark(PassContext *context, const Function *fn, Metadata location, RemarkKind kind, const char *name, const char *format, ...) {
+void remark(PassContext *context, const Function *fn, Metadata location, RemarkKind kind, const char *name,
+            const char *format, ...) {
   if (!context->deliver_remark) return;
   ArenaMark mark = arena_mark(context->scratch);
   va_list arguments;
   va_start(arguments, format);
   String message = arena_format_list(context->scratch, format, arguments);
   va_end(arguments);
-  context->deliver_remark(context->remark_state, &(Remark){kind, context->pass_name, name, fn, location, message});
+  context->deliver_remark(context->remark_state,
+                          &(Remark){kind, context->pass_name, name, fn, location, message});
   arena_release(context->scratch, mark);
 }

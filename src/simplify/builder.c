@@ -15,12 +15,14 @@ Value build(Builder *builder, Operation operation, const Value *operands, uint32
 }
 
 Value build_unary(Builder *builder, Opcode op, Value value, Flags flags) {
-  return build(builder, (Operation){.op = op, .flags = flags, .type = type_of(builder->fn, value)}, &value, 1);
+  return build(builder, (Operation){.op = op, .flags = flags, .type = type_of(builder->fn, value)}, &value,
+               1);
 }
 
 Value build_binary(Builder *builder, Opcode op, Value left, Value right, Flags flags) {
   assert(type_of(builder->fn, left) == type_of(builder->fn, right));
-  return build(builder, (Operation){.op = op, .flags = flags, .type = type_of(builder->fn, left)}, (Value[]){left, right}, 2);
+  return build(builder, (Operation){.op = op, .flags = flags, .type = type_of(builder->fn, left)},
+               (Value[]){left, right}, 2);
 }
 
 Value build_not(Builder *builder, Value value) {
@@ -87,7 +89,8 @@ static Value shuffle_by_constant(Builder *builder, Value first, Value second, Co
   Function *fn = builder->fn;
   Module *module = fn->module;
   Type element = type_scalar(module, type_of(fn, first));
-  Operation operation = {.op = OP_SHUFFLEVECTOR, .type = type_with_scalar(module, constant_type(module, mask), element)};
+  Operation operation = {.op = OP_SHUFFLEVECTOR,
+                         .type = type_with_scalar(module, constant_type(module, mask), element)};
   if (!second) second = value_poison(fn, type_of(fn, first));
   return build(builder, operation, (Value[]){first, second, value_constant(fn, mask)}, 3);
 }
@@ -96,7 +99,9 @@ Value build_shuffle(Builder *builder, Value first, Value second, const int32_t *
   Module *module = builder->fn->module;
   ArenaMark mark = arena_mark(&module->scratch);
   Constant *elements = arena_new(&module->scratch, Constant, lanes);
-  for (uint32_t i = 0; i < lanes; i++) elements[i] = mask[i] < 0 ? constant_poison(module, TYPE_I32) : constant_signed(module, TYPE_I32, mask[i]);
+  for (uint32_t i = 0; i < lanes; i++)
+    elements[i] =
+        mask[i] < 0 ? constant_poison(module, TYPE_I32) : constant_signed(module, TYPE_I32, mask[i]);
   Constant constant = constant_aggregate(module, type_vector(module, TYPE_I32, lanes), elements);
   arena_release(&module->scratch, mark);
   return shuffle_by_constant(builder, first, second, constant);
@@ -106,27 +111,34 @@ Value build_splat(Builder *builder, Value scalar, uint32_t lanes) {
   Function *fn = builder->fn;
   Module *module = fn->module;
   Type vector = type_vector(module, type_of(fn, scalar), lanes);
-  if (is_constant(fn, scalar)) return value_constant(fn, constant_splat(module, vector, constant_of(fn, scalar)));
+  if (is_constant(fn, scalar))
+    return value_constant(fn, constant_splat(module, vector, constant_of(fn, scalar)));
   Value first_lane = build_insert_element(builder, value_poison(fn, vector), scalar, 0);
-  return shuffle_by_constant(builder, first_lane, NO_VALUE, constant_zero(module, type_vector(module, TYPE_I32, lanes)));
+  return shuffle_by_constant(builder, first_lane, NO_VALUE,
+                             constant_zero(module, type_vector(module, TYPE_I32, lanes)));
 }
 
 Value build_extract_value(Builder *builder, Value aggregate, uint32_t position) {
   Module *module = builder->fn->module;
   Type type = type_element(module, type_of(builder->fn, aggregate), position);
-  return build(builder, (Operation){.op = OP_EXTRACTVALUE, .type = type, .path = index_path(module, &position, 1)}, &aggregate, 1);
+  return build(builder,
+               (Operation){.op = OP_EXTRACTVALUE, .type = type, .path = index_path(module, &position, 1)},
+               &aggregate, 1);
 }
 
 Value build_insert_value(Builder *builder, Value aggregate, Value element, uint32_t position) {
   Function *fn = builder->fn;
-  Operation operation = {.op = OP_INSERTVALUE, .type = type_of(fn, aggregate), .path = index_path(fn->module, &position, 1)};
+  Operation operation = {
+      .op = OP_INSERTVALUE, .type = type_of(fn, aggregate), .path = index_path(fn->module, &position, 1)};
   return build(builder, operation, (Value[]){aggregate, element}, 2);
 }
 
 Value build_call(Builder *builder, Global callee, const Value *arguments, uint32_t count, Flags flags) {
   Module *module = builder->fn->module;
   const GlobalRow *row = global_row(module, callee);
-  CallShapeRow shape = {.function_type = row->value_type, .calling_convention = row->calling_convention, .argument_count = count};
+  CallShapeRow shape = {.function_type = row->value_type,
+                        .calling_convention = row->calling_convention,
+                        .argument_count = count};
   Operation operation = {
       .op = OP_CALL,
       .flags = flags,
@@ -143,7 +155,8 @@ Value build_call(Builder *builder, Global callee, const Value *arguments, uint32
   return call;
 }
 
-Value build_intrinsic(Builder *builder, Intrinsic intrinsic, Type result, const Value *arguments, uint32_t count, Flags flags) {
+Value build_intrinsic(Builder *builder, Intrinsic intrinsic, Type result, const Value *arguments,
+                      uint32_t count, Flags flags) {
   Module *module = builder->fn->module;
   ArenaMark mark = arena_mark(&module->scratch);
   Type *parameters = arena_new(&module->scratch, Type, count);

@@ -1,6 +1,5 @@
 #include "support/arena.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 
 struct ArenaChunk {
@@ -36,16 +35,22 @@ void *arena_allocate_in_new_chunk(Arena *arena, size_t size) {
   return chunk + 1;
 }
 
+String arena_format_list(Arena *arena, const char *format, va_list arguments) {
+  va_list again;
+  va_copy(again, arguments);
+  size_t length = (size_t)vsnprintf(NULL, 0, format, again);
+  va_end(again);
+  char *bytes = arena_allocate(arena, length + 1);
+  vsnprintf(bytes, length + 1, format, arguments);
+  return (String){bytes, length};
+}
+
 String arena_format(Arena *arena, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
+  String text = arena_format_list(arena, format, arguments);
   va_end(arguments);
-  char *bytes = arena_allocate(arena, length + 1);
-  va_start(arguments, format);
-  vsnprintf(bytes, length + 1, format, arguments);
-  va_end(arguments);
-  return (String){bytes, length};
+  return text;
 }
 
 void arena_release(Arena *arena, ArenaMark mark) {

@@ -7,6 +7,8 @@
 #include "support/base.h"
 #include "support/heap.h"
 
+#include <stdarg.h>
+
 typedef struct ArenaChunk ArenaChunk;
 
 /* Start one as `(Arena){.heap = heap}`. */
@@ -50,6 +52,7 @@ static inline void *arena_copy(Arena *arena, const void *source, size_t size) {
 
 /* A NUL-terminated formatted string. */
 String arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+String arena_format_list(Arena *arena, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 
 static inline ArenaMark arena_mark(const Arena *arena) {
   return (ArenaMark){arena->chunks, arena->next, arena->room};
