@@ -11,6 +11,14 @@ enum {
   LIMIT_FOLDED_EXPRESSION = 8,  /* Operations in the operands of a new constant expression. */
   LIMIT_FOLDED_LOAD = 256, /* Bytes of a number, or elements of an aggregate, that a load puts together. */
 
+  /* Facts about values */
+  LIMIT_FACTS_DEPTH = 5,     /* Instructions that a query looks back through. */
+  LIMIT_FACTS_PHI = 4,       /* Operands of a phi that it looks through. */
+  LIMIT_ORDER_CHAIN = 2,     /* Steps between two values that are shown to be in order. */
+  LIMIT_CONDITION_DEPTH = 4, /* Levels of `and`, `or` and `not` in an implication. */
+  LIMIT_POISON_VISITS = 24,  /* Instructions examined to show that a value is not poison. */
+  LIMIT_POISON_DEPTH = 3,    /* Instructions that poison is followed through. */
+
   /* Memory analysis */
   LIMIT_POINTER_STEPS = 12,  /* Address computations followed back from one pointer. */
   LIMIT_INDEX_STEPS = 4,     /* Additions, scalings and extensions looked through in one index. */
