@@ -1,5 +1,6 @@
 /* Delivers diagnostics, remarks and reports to the user, as C strings. */
 #include "api/context.h"
+#include "ir/debug_info.h"
 
 void nanopt_on_diagnostic(nanopt_context *context, nanopt_diagnostic_callback *callback, void *state) {
   context->on_diagnostic = callback;
@@ -40,12 +41,31 @@ static void deliver_report(void *context, String file, String text) {
   deliver(context, NANOPT_REPORT, &(Diagnostic){.file = file, .message = text});
 }
 
+/* The verifier may have been turned off, so a location's scope can be anything. */
+static String file_of_scope(const Module *module, Metadata scope) {
+  MetadataKind kind = metadata_kind(module, scope);
+  const DebugField *field = kind > METADATA_TUPLE ? debug_field_find(kind, STRING("file")) : NULL;
+  Metadata file = field ? debug_reference(module, scope, field->position) : NO_METADATA;
+  if (metadata_kind(module, file) != METADATA_FILE) return (String){0};
+  return metadata_as_string(module, debug_reference(module, file, DI_FILE_FILENAME));
+}
+
+static Diagnostic located_message(const Remark *remark) {
+  const Module *module = remark->fn->module;
+  Diagnostic message = {.message = remark->message};
+  if (metadata_kind(module, remark->location) != METADATA_LOCATION) return message;
+  message.file = file_of_scope(module, debug_reference(module, remark->location, DI_LOCATION_SCOPE));
+  message.line = debug_number(module, remark->location, DI_LOCATION_LINE);
+  message.column = debug_number(module, remark->location, DI_LOCATION_COLUMN);
+  return message;
+}
+
 static void deliver_remark(void *state, const Remark *remark) {
   static const nanopt_remark_kind kinds[] = {
       [REMARK_PASSED] = NANOPT_PASSED, [REMARK_MISSED] = NANOPT_MISSED, [REMARK_ANALYSIS] = NANOPT_ANALYSIS};
   nanopt_context *context = state;
   ArenaMark mark = arena_mark(&context->scratch);
-  Diagnostic message = {.message = remark->message};
+  Diagnostic message = located_message(remark);
   if (remark->kind == REMARK_WARNING) {
     if (!message.line)
       message.message =
