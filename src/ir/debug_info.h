@@ -49,6 +49,7 @@ enum {
   FIELD_ALWAYS = 2,      /* Printed even when it has its preset value. */
   FIELD_NOT_NULL = 4,    /* If given, it may not be `null` or "". */
   FIELD_KEEPS_EMPTY = 8, /* "" is a string node; in other string fields it is null. */
+  FIELD_LINKED = 16,     /* Whether it is printed depends on another field. */
 };
 
 typedef struct DebugField {

@@ -17,7 +17,7 @@ enum {
 #include "ir/keywords.def"
 };
 
-enum { MAX_CALLING_CONVENTION = 1023 };
+enum { MAX_CALLING_CONVENTION = 1023, UNWIND_TABLE_ASYNC = 2, FIXED_POINT_RATIONAL = 2 };
 
 /* The word for a number; empty if it has none. */
 String keyword_for(KeywordTable table, uint64_t number);
