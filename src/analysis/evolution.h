@@ -17,7 +17,9 @@ typedef struct Evolutions {
   Function *fn;
   const Dominators *tree;
   const Loops *forest;
-  Map known;                /* Numbers of expressions, by value and reading. */
+  Map known; /* Numbers of expressions, by value and reading. */
+  Map atom_bounds; /* Positions in `bounds`, by the atom's number. */
+  Array(struct Bounds) bounds;
   struct LoopFacts **loops; /* By the loop's index. */
   uint32_t depth;           /* Of the recursion under way. */
 } Evolutions;
@@ -49,6 +51,10 @@ Evolution exact_evolution_of(Evolutions *all, const Loop *loop, Value value, Sig
 bool values_differ_by(Evolutions *all, const Loop *loop, Value a, Value b, int64_t *difference);
 /* Whether an integer comparison is true wherever the loop evaluates it. */
 bool holds_throughout(Evolutions *all, const Loop *loop, Predicate predicate, Value left, Value right);
+
+/* Whether `value + number` stays in the value's range throughout the loop. */
+bool can_add_without_wrapping(Evolutions *all, const Loop *loop, Value value, int64_t number,
+                              Signedness signedness);
 
 /* One reason to leave a loop. A branch that leaves on `a || b` has two. */
 typedef struct LoopExit {

@@ -26,7 +26,8 @@ typedef SMALL_ENUM ExpressionKind {
   EXPRESSION_QUOTIENT, /* Unsigned, and `right` is a constant other than zero. */
   EXPRESSION_MIN,      /* As `signedness` says. */
   EXPRESSION_MAX,
-  EXPRESSION_FREEZE, /* `left`, or any number if that is poison. */
+  EXPRESSION_ADDRESS, /* The pointer `left` as a mere number, from which no other pointer derives. */
+  EXPRESSION_FREEZE,  /* `left`, or any number if that is poison. */
 } ExpressionKind;
 
 typedef struct Term {
@@ -73,6 +74,8 @@ Expression expression_divide(Expressions *all, Expression a, uint64_t divisor);
 Expression expression_extreme(Expressions *all, ExpressionKind kind, Signedness signedness, Expression a,
                               Expression b);
 Expression expression_freeze(Expressions *all, Expression a);
+/* The same number, but with no base: for a distance between pointers that is to be added to one. */
+Expression expression_without_pointers(Expressions *all, Expression a);
 /* Truncates or extends. */
 Expression expression_resize(Expressions *all, Expression a, uint32_t width, Signedness signedness);
 

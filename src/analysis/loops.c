@@ -47,6 +47,7 @@ static void claim_body(Finder *finder, Block header) {
     if (inner == draft) continue;
     inner->outermost = draft;
     inner->loop.parent = &draft->loop;
+    draft->loop.height = MAX(draft->loop.height, inner->loop.height + 1);
     draft->loop.block_count += inner->loop.block_count;
     draft->loop.descendant_count += inner->loop.descendant_count + 1;
     push_predecessors(finder, inner->loop.header);

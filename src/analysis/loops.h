@@ -4,12 +4,14 @@
 #pragma once
 
 #include "analysis/dominators.h"
+#include "pass/limits.h"
 
 typedef struct Loop {
   Block header;
   struct Loop *parent, *first_child, *next_sibling;
-  uint32_t depth; /* From 1. */
-  uint32_t index; /* In `Loops.loops`. Its descendants are the `descendant_count` loops before it. */
+  uint32_t depth;  /* From 1. */
+  uint32_t height; /* Of the nest within it: 0 for an innermost loop. */
+  uint32_t index;  /* In `Loops.loops`. Its descendants are the `descendant_count` loops before it. */
   uint32_t descendant_count;
   /* The header first, and every block after its dominators. An inner loop's blocks stand together, and an
    * innermost loop's are in reverse postorder. */
@@ -37,6 +39,9 @@ static inline bool loop_contains(const Loop *loop, Block block) {
   const Loop *inner = innermost_loop(loop->forest, block);
   return inner && loop->index - inner->index <= loop->descendant_count;
 }
+
+/* Work on a whole loop revisits its inner loops, so passes stay linear by leaving such loops alone. */
+static inline bool loop_is_too_tall(const Loop *loop) { return loop->height >= LIMIT_NEST_HEIGHT; }
 
 static inline bool is_loop_invariant(const Function *fn, const Loop *loop, Value value) {
   return !loop_contains(loop, block_of(fn, value));

@@ -12,6 +12,15 @@ Block jump_target(const Function *fn, Block block) {
   return opcode_of(fn, terminator) == OP_JUMP ? label_operand(fn, terminator, 0) : NO_BLOCK;
 }
 
+Block target_for_constant(const Function *fn, Value terminator, Constant condition) {
+  if (constant_kind(fn->module, condition) != CONSTANT_INTEGER) return NO_BLOCK;
+  if (opcode_of(fn, terminator) == OP_BRANCH)
+    return label_operand(fn, terminator, constant_is_zero(fn->module, condition) ? 2 : 1);
+  for (uint32_t i = 2; i < operand_count(fn, terminator); i += 2)
+    if (constant_of(fn, operand(fn, terminator, i)) == condition) return label_operand(fn, terminator, i + 1);
+  return label_operand(fn, terminator, 1);
+}
+
 bool block_is_pad(const Function *fn, Block block) {
   Value first = block_first(fn, block);
   while (opcode_of(fn, first) == OP_PHI) first = next_instruction(fn, first);

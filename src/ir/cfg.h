@@ -44,6 +44,8 @@ static inline bool has_predecessors(const Function *fn, Block block) {
 Block sole_predecessor(const Function *fn, Block block);
 /* Where the block jumps unconditionally, or none. */
 Block jump_target(const Function *fn, Block block);
+/* Where a branch or switch goes if its condition is this constant; none unless that is a plain integer. */
+Block target_for_constant(const Function *fn, Value terminator, Constant condition);
 bool block_is_pad(const Function *fn, Block block);
 
 /* An empty block, placed before another in the layout, or last if `before` is none. */

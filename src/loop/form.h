@@ -5,15 +5,14 @@
  * that cannot be split, such as those of `indirectbr` or into exception pads, may keep a loop from being
  * simple.
  *
+ * The pass `simplify_loops` makes every loop as simple as it can be; call `loops_of` after it.
+ *
  * The functions for one loop need only that loop's blocks to be as the analysis saw them, and the blocks that
  * they add belong to no loop until it is redone. So a pass may go through all innermost loops with one
  * analysis. */
 #pragma once
 
 #include "pass/pass.h"
-
-/* Makes every loop as simple as it can be. Call `loops_of` afterwards. */
-bool simplify_loops(PassContext *context, Function *fn);
 
 /* None if the loop cannot have one. */
 Block loop_ensure_preheader(Function *fn, const Loop *loop, Arena *arena);

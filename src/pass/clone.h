@@ -1,4 +1,4 @@
-/* Copies instructions and regions of blocks within a function.
+/* Copies instructions and regions of blocks, within a function or from another.
  *
  * A cloner remembers the copy of each value and block, and gives later copies those as operands. Debug
  * records are copied along, and a copied `noalias.scope.decl` declares new scopes for the copies after it.
@@ -12,18 +12,34 @@
 typedef struct Cloner {
   Function *fn;
   Arena *arena;
-  bool folds; /* A copy that simplifies to a constant or an older value is left out. Branches stay. */
+  bool folds; /* A copy that simplifies to a constant or an older value is left out. */
+  /* `clone_blocks` also decides branches on constants, and leaves out the blocks and phis that this makes
+   * needless. The region must be reducible, in reverse postorder, and entered only at its first block. */
+  bool prunes;
   Map values, scopes;
+
+  /* See `cloner_from`. */
+  Function *source;
+  Value *foreign_values;
 } Cloner;
 
-/* Makes `copy` stand for `original` from now on. A phi that is mapped beforehand is not copied. */
+/* Copies from another function, whose arguments the caller maps. All alias scopes are renewed. */
+Cloner cloner_from(Function *source, Function *fn, Arena *arena);
+
+/* Makes `copy` stand for `original` from now on. An instruction that is mapped beforehand is not copied. */
 static inline void clone_map(Cloner *cloner, Value original, Value copy) {
-  map_set(cloner->arena, &cloner->values, original, copy);
+  if (cloner->source) cloner->foreign_values[original] = copy;
+  else map_set(cloner->arena, &cloner->values, original, copy);
 }
 
-/* These two give the original if it has no copy. */
+/* None if there is none. */
+static inline Value copy_of(const Cloner *cloner, Value original) {
+  return cloner->source ? cloner->foreign_values[original] : (Value)map_get(&cloner->values, original);
+}
+
+/* Within one function, these two give the original if it has no copy. */
 static inline Value cloned_value(const Cloner *cloner, Value original) {
-  Value copy = (Value)map_get(&cloner->values, original);
+  Value copy = copy_of(cloner, original);
   return copy ? copy : original;
 }
 
@@ -34,8 +50,10 @@ static inline Block cloned_block(const Cloner *cloner, Block original) {
 /* Copies anything but a phi, and returns what now stands for it. A terminator's targets gain nothing in
  * their phis: see `clone_outgoing_edges`. */
 Value clone_instruction(Cloner *cloner, Value original, Position position);
-/* `copy` now ends in a copy of the terminator of `original`. Gives the phis of those targets that are not
- * copies themselves an operand for each new edge. */
+/* Copies only the debug records that precede an instruction. */
+void clone_records(Cloner *cloner, Value original, Position position);
+/* `copy` now ends in a copy of the terminator of `original`, or in a jump to one of its targets. Gives the
+ * phis of those targets that are not copies themselves an operand for each new edge. */
 void clone_outgoing_edges(Cloner *cloner, Block original, Block copy);
 
 /* Copies the blocks, each of which comes after those of them that dominate it, and places the copies before

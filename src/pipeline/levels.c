@@ -25,7 +25,7 @@ const LevelPart level_parts[] = {
     {FROM_O1, ""},
 
     /* Loops. */
-    {FROM_O1, "if-loops()"},
+    {FROM_O1, "if-loops(loop-rotate,licm,indvars,loop-deletion)"},
 
     /* Vectors. */
     {FROM_O2, "if-loops()"},
