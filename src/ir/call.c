@@ -1,5 +1,7 @@
 #include "ir/call.h"
 
+#include "ir/edit.h"
+
 CallShape call_shape(Module *module, const CallShapeRow *head, const Bundle *bundles) {
   RowBytes bytes = {head, sizeof *head, bundles, head->bundle_count * sizeof *bundles};
   return pool_intern(&module->arena, &module->call_shapes, bytes);
@@ -64,6 +66,12 @@ MemoryEffects call_memory_effects(const Function *fn, Value call) {
     if (call_has(fn, call, SLOT_PARAMETER + i, ATTRIBUTE_BYVAL))
       effects |= MEMORY_ONLY(MEMORY_ARGUMENTS, ACCESS_READ);
   return effects;
+}
+
+void call_set_callee(Function *fn, Value call, Global callee) {
+  const GlobalRow *row = global_row(fn->module, callee);
+  operand_set(fn, call, operand_count(fn, call) - 1, value_constant(fn, row->address));
+  operation_of(fn, call)->intrinsic = row->intrinsic;
 }
 
 void call_set_attributes(Function *fn, Value call, AttributeList attributes) {

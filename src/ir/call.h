@@ -57,4 +57,6 @@ uint64_t call_attribute_value(const Function *fn, Value call, uint32_t slot, Att
 /* What the attributes of both, and the bundles, allow the call to do. */
 MemoryEffects call_memory_effects(const Function *fn, Value call);
 
+/* The callee's type must be the call's. */
+void call_set_callee(Function *fn, Value call, Global callee);
 void call_set_attributes(Function *fn, Value call, AttributeList attributes);

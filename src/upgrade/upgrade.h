@@ -1,13 +1,19 @@
-/* What both readers do to the IR of older producers, so that the rest of nanopt sees only LLVM 22's. */
+/* What both readers do to the IR of older producers, so that the rest of nanopt sees only LLVM 22's.
+ *
+ * Only what nanopt itself interprets is upgraded. The rest, such as the intrinsics of one target, passes
+ * through, and the LLVM that reads the output upgrades it. */
 #pragma once
 
 #include "ir/module.h"
+#include "support/diagnostic.h"
 
-/* Call it once the whole module is read. It gives the modelled intrinsics today's names, signatures and
- * attributes, drops the declarations of debug intrinsics (readers turn their calls into records), and
- * rewrites old attributes, module flags and access tags. What it does not recognize is left to the verifier.
- */
-void upgrade_module(Module *module);
+/* Call it once the whole module is read. What it does not recognize is left to the verifier. Debug
+ * information of an unknown version is dropped, with a warning. */
+void upgrade_module(Module *module, const DiagnosticSink *sink);
+
+/* Part of that: gives the modelled intrinsics today's names, signatures and attributes, and drops the
+ * declarations of debug intrinsics, whose calls the readers turn into records. */
+void upgrade_intrinsics(Module *module);
 
 /* The data layout that LLVM 22 assumes for a triple, in `arena`; empty if the architecture is unknown. */
 String layout_for_triple(Arena *arena, String triple);

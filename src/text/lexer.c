@@ -1,0 +1,326 @@
+#include "text/lexer.h"
+
+#include "ir/type.h"
+#include "number/float_text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+/* ---- Errors ---- */
+
+void lexer_fail(Lexer *lexer, const char *position, const char *format, ...) {
+  char message[512];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(message, sizeof message, format, arguments);
+  va_end(arguments);
+
+  position = MIN(position, lexer->end - 1);
+  Diagnostic error = {.severity = SEVERITY_ERROR, .file = lexer->file, .message = string_from(message)};
+  String rest = lexer->text, line;
+  do {
+    line = string_split(&rest, '\n');
+    error.line++;
+  } while (line.bytes + line.length < position);
+  error.column = (uint32_t)(position - line.bytes) + 1;
+  if (line.length && line.bytes[line.length - 1] == '\r') line.length--;
+  error.source_line = line;
+  diagnose(lexer->sink, error);
+  longjmp(lexer->on_error, 1);
+}
+
+/* ---- Characters ---- */
+
+/* In this order, so that one comparison tests for a word's or a name's characters. */
+typedef SMALL_ENUM CharacterClass {
+  CLASS_INVALID,
+  CLASS_SPACE,
+  CLASS_PUNCTUATION,
+  CLASS_SIGIL,
+  CLASS_QUOTE,
+  CLASS_COMMENT,
+  CLASS_PLUS,
+  CLASS_NAME_MARK,
+  CLASS_DIGIT,
+  CLASS_LETTER,
+} CharacterClass;
+
+/* clang-format off */
+static const CharacterClass classes[256] = {
+    [0] = CLASS_SPACE, [' '] = CLASS_SPACE, ['\t'] = CLASS_SPACE, ['\n'] = CLASS_SPACE, ['\r'] = CLASS_SPACE,
+    ['='] = CLASS_PUNCTUATION, [','] = CLASS_PUNCTUATION, ['*'] = CLASS_PUNCTUATION, ['|'] = CLASS_PUNCTUATION,
+    ['('] = CLASS_PUNCTUATION, [')'] = CLASS_PUNCTUATION, ['['] = CLASS_PUNCTUATION, [']'] = CLASS_PUNCTUATION,
+    ['{'] = CLASS_PUNCTUATION, ['}'] = CLASS_PUNCTUATION, ['<'] = CLASS_PUNCTUATION, ['>'] = CLASS_PUNCTUATION,
+    [':'] = CLASS_PUNCTUATION, ['^'] = CLASS_PUNCTUATION,
+    ['%'] = CLASS_SIGIL, ['@'] = CLASS_SIGIL, ['!'] = CLASS_SIGIL, ['#'] = CLASS_SIGIL,
+    ['"'] = CLASS_QUOTE, [';'] = CLASS_COMMENT, ['/'] = CLASS_COMMENT, ['+'] = CLASS_PLUS,
+    ['-'] = CLASS_NAME_MARK, ['$'] = CLASS_NAME_MARK, ['.'] = CLASS_NAME_MARK,
+    ['0' ... '9'] = CLASS_DIGIT, ['a' ... 'z'] = CLASS_LETTER, ['A' ... 'Z'] = CLASS_LETTER, ['_'] = CLASS_LETTER,
+};
+/* clang-format on */
+
+static CharacterClass class_of(char character) { return classes[(unsigned char)character]; }
+static bool is_digit(char character) { return (unsigned)(character - '0') < 10; }
+static bool is_word_character(char character) { return class_of(character) >= CLASS_DIGIT; }
+static bool is_name_character(char character) { return class_of(character) >= CLASS_NAME_MARK; }
+static String text_between(const char *start, const char *end) {
+  return (String){start, (size_t)(end - start)};
+}
+
+static const char *skip_name(const char *next) {
+  while (is_name_character(*next)) next++;
+  return next;
+}
+
+/* ---- The words of the IR's tables ---- */
+
+static uint64_t tail_with(uint64_t tail, char character) { return tail << 8 | (unsigned char)character; }
+
+/* The slot that holds the word, or the free one where it belongs. */
+static inline uint16_t *word_slot(Lexer *lexer, String text, uint64_t tail) {
+  size_t position = tail * UINT64_C(0x9E3779B97F4A7C15) >> (64 - WORD_SLOT_BITS);
+  for (;; position = (position + 1) % COUNT_OF(lexer->word_slots)) {
+    uint16_t *slot = &lexer->word_slots[position];
+    const Word *word = &lexer->words[*slot];
+    if (word->tail == tail && (text.length < sizeof tail || string_equal(word->text, text))) return slot;
+    if (!*slot) return slot;
+  }
+}
+
+static Meaning *learn(Lexer *lexer, const char *keyword) {
+  String text = string_from(keyword);
+  uint64_t tail = 0;
+  for (size_t i = 0; i < text.length; i++) tail = tail_with(tail, keyword[i]);
+  uint16_t *slot = word_slot(lexer, text, tail);
+  if (!*slot) {
+    assert(lexer->word_count + 1 < WORD_LIMIT);
+    *slot = (uint16_t)++lexer->word_count;
+    lexer->words[*slot] = (Word){.tail = tail, .text = text};
+  }
+  return &lexer->words[*slot].meaning;
+}
+
+static void learn_words(Lexer *lexer) {
+  static const char *const type_keywords[BUILT_IN_TYPE_COUNT] = {
+      [TYPE_VOID] = "void",   [TYPE_LABEL] = "label",     [TYPE_METADATA] = "metadata",
+      [TYPE_TOKEN] = "token", [TYPE_X86_AMX] = "x86_amx", [TYPE_I1] = "i1",
+      [TYPE_I8] = "i8",       [TYPE_I16] = "i16",         [TYPE_I32] = "i32",
+      [TYPE_I64] = "i64",     [TYPE_PTR] = "ptr"};
+  for (Type type = TYPE_VOID; type < BUILT_IN_TYPE_COUNT; type++)
+    learn(lexer, type_is_float(type) ? float_formats[type - TYPE_HALF].name : type_keywords[type])->type =
+        (uint8_t)type;
+  for (Opcode op = 0; op < OPCODE_COUNT; op++)
+    if (opcode_table[op].keyword) learn(lexer, opcode_table[op].keyword)->op = op;
+  for (uint32_t kind = 0; kind < ATTRIBUTE_KEYWORD_COUNT; kind++)
+    learn(lexer, attribute_table[kind].keyword)->attribute = (uint8_t)(kind + 1);
+  for (uint32_t i = 0; i < FLAG_COUNT; i++)
+    learn(lexer, flag_table[i].keyword)->flags =
+        flag_table[i].flag & FLAG_INBOUNDS ? INBOUNDS_FLAGS : flag_table[i].flag;
+  learn(lexer, "fast")->flags = FAST_MATH_FLAGS;
+}
+
+void lexer_start(Lexer *lexer, Arena *arena, String text) {
+  String byte_order_mark = STRING("\xEF\xBB\xBF");
+  if (string_starts_with(text, byte_order_mark)) text = string_skip(text, byte_order_mark.length);
+  if (!text.length || text.bytes[text.length - 1] != '\n') {
+    char *copy = arena_allocate(arena, text.length + 1);
+    if (text.length) memcpy(copy, text.bytes, text.length);
+    copy[text.length] = '\n';
+    text = (String){copy, text.length + 1};
+  }
+  lexer->text = text;
+  lexer->next = text.bytes;
+  lexer->end = text.bytes + text.length;
+  lexer->unescaped.heap = arena->heap;
+  learn_words(lexer);
+}
+
+/* ---- Tokens: each scanner fills in the current token, and returns where it ends ---- */
+
+static String unescape(Lexer *lexer, String text) {
+  if (!memchr(text.bytes, '\\', text.length)) return text;
+  char *bytes = buffer_reserve(&lexer->unescaped, text.length), *out = bytes;
+  for (const char *next = text.bytes, *end = next + text.length; next < end; next++) {
+    *out++ = *next;
+    if (*next != '\\' || end - next < 2) continue;
+    if (next[1] == '\\') {
+      next++;
+    } else if (end - next > 2 && hex_digit_value(next[1]) < 16 && hex_digit_value(next[2]) < 16) {
+      out[-1] = (char)(hex_digit_value(next[1]) << 4 | hex_digit_value(next[2]));
+      next += 2;
+    }
+  }
+  return text_between(bytes, out);
+}
+
+static const char *scan_quoted(Lexer *lexer, const char *quote) {
+  const char *end = memchr(quote + 1, '"', (size_t)(lexer->end - quote - 1));
+  if (!end) lexer_fail(lexer, quote, "this string has no closing quote");
+  lexer->token.text = unescape(lexer, text_between(quote + 1, end));
+  return end + 1;
+}
+
+static const char *scan_quoted_name(Lexer *lexer, const char *quote) {
+  const char *end = scan_quoted(lexer, quote);
+  if (memchr(lexer->token.text.bytes, 0, lexer->token.text.length))
+    lexer_fail(lexer, quote, "a name cannot contain a NUL byte");
+  return end;
+}
+
+static const char *scan_string(Lexer *lexer, const char *start) {
+  const char *end = scan_quoted(lexer, start);
+  lexer->token.kind = *end == ':' ? TOKEN_LABEL : TOKEN_STRING;
+  return *end == ':' ? scan_quoted_name(lexer, start) + 1 : end;
+}
+
+static inline const char *scan_digits(Token *token, const char *start) {
+  enum { DIGITS_THAT_ALWAYS_FIT = 19 };
+  const char *next = start;
+  uint64_t number = 0;
+  for (; is_digit(*next); next++) number = number * 10 + (uint64_t)(*next - '0');
+  token->number = number;
+  token->is_wide = next - start > DIGITS_THAT_ALWAYS_FIT;
+  return next;
+}
+
+/* The number of a value, label, node or group. */
+static inline const char *scan_identifying_number(Lexer *lexer, const char *start) {
+  const char *end = scan_digits(&lexer->token, start);
+  if (lexer->token.is_wide || lexer->token.number >= UINT32_MAX)
+    lexer_fail(lexer, start, "this number is too large");
+  lexer->token.is_numbered = true;
+  return end;
+}
+
+static const char *scan_name(Lexer *lexer, const char *start, TokenKind kind) {
+  lexer->token.kind = (int)kind;
+  if (is_digit(*start) && kind != TOKEN_COMDAT) return scan_identifying_number(lexer, start);
+  if (*start == '"') return scan_quoted_name(lexer, start);
+  const char *end = skip_name(start);
+  if (end == start) lexer_fail(lexer, start - 1, "expected a name after '%c'", start[-1]);
+  lexer->token.text = text_between(start, end);
+  return end;
+}
+
+static const char *scan_metadata_name(Lexer *lexer, const char *start) {
+  const char *end = skip_name(start);
+  bool has_escapes = *end == '\\';
+  while (*end == '\\') end = skip_name(end + 1);
+  lexer->token.kind = end == start ? '!' : TOKEN_METADATA;
+  lexer->token.text = has_escapes ? unescape(lexer, text_between(start, end)) : text_between(start, end);
+  return end;
+}
+
+static inline const char *scan_after_sigil(Lexer *lexer, const char *sigil) {
+  const char *start = sigil + 1;
+  if (*sigil == '%' || *sigil == '@')
+    return scan_name(lexer, start, *sigil == '%' ? TOKEN_LOCAL : TOKEN_GLOBAL);
+  if (is_digit(*start)) {
+    lexer->token.kind = *sigil == '!' ? TOKEN_NODE : TOKEN_GROUP;
+    return scan_identifying_number(lexer, start);
+  }
+  if (*sigil == '!') return scan_metadata_name(lexer, start);
+  lexer->token.kind = '#';
+  return start;
+}
+
+static const char *found(Lexer *lexer, TokenKind kind, const char *start, const char *end) {
+  lexer->token.kind = (int)kind;
+  lexer->token.text = text_between(start, end);
+  return end + (kind == TOKEN_LABEL);
+}
+
+/* Whatever begins like a number or a name but is no plain word or integer. */
+static const char *scan_unusual(Lexer *lexer, const char *start) {
+  Token *token = &lexer->token;
+  const char *end = skip_name(start);
+  if (*end == ':' && end > start) {
+    if (scan_digits(token, start) == end) scan_identifying_number(lexer, start);
+    return found(lexer, TOKEN_LABEL, start, end);
+  }
+  size_t length = float_literal_length(text_between(start, lexer->end));
+  if (length) return found(lexer, TOKEN_FLOAT, start, start + length);
+  token->is_negative = *start == '-';
+  if (is_digit(start[token->is_negative]))
+    return found(lexer, TOKEN_INTEGER, start, scan_digits(token, start + token->is_negative));
+  if (*start == '$') return scan_name(lexer, start + 1, TOKEN_COMDAT);
+  if (string_starts_with(text_between(start, end), STRING("...")))
+    return found(lexer, TOKEN_ELLIPSIS, start, start + 3);
+  lexer_fail(lexer, start, "unexpected character '%c'", *start);
+}
+
+static inline const char *scan_number(Lexer *lexer, const char *start) {
+  const char *end = scan_digits(&lexer->token, start);
+  if (is_name_character(*end) || *end == ':') return scan_unusual(lexer, start);
+  return found(lexer, TOKEN_INTEGER, start, end);
+}
+
+/* s0x1F and u0x1F are integers, and f0x1F is a float. */
+static const char *scan_hexadecimal(Lexer *lexer, const char *start, const char *end) {
+  if (*start == 'f') return scan_unusual(lexer, start);
+  lexer->token.is_wide = true;
+  return found(lexer, TOKEN_INTEGER, start, end);
+}
+
+static inline const char *scan_word(Lexer *lexer, const char *start) {
+  const char *end = start;
+  uint64_t tail = 0;
+  do tail = tail_with(tail, *end++);
+  while (is_word_character(*end));
+  if (*end != ' ') {
+    const char *name_end = skip_name(end);
+    if (*name_end == ':') return found(lexer, TOKEN_LABEL, start, name_end);
+  }
+  if (start[1] == '0' && start[2] == 'x' && hex_digit_value(start[3]) < 16 && strchr("fsu", *start))
+    return scan_hexadecimal(lexer, start, end);
+  lexer->token.meaning = lexer->words[*word_slot(lexer, text_between(start, end), tail)].meaning;
+  return found(lexer, TOKEN_WORD, start, end);
+}
+
+/* Returns the comment's last character, or the line end that follows it. */
+static const char *skip_comment(Lexer *lexer, const char *start) {
+  if (*start == ';') {
+    const char *newline = memchr(start, '\n', (size_t)(lexer->end - start));
+    const char *carriage_return = memchr(start, '\r', (size_t)(newline - start));
+    return carriage_return ? carriage_return : newline;
+  }
+  if (start[1] != '*') lexer_fail(lexer, start, "unexpected character '/'");
+  for (const char *next = start + 2; next + 1 < lexer->end; next++)
+    if (next[0] == '*' && next[1] == '/') return next + 1;
+  lexer_fail(lexer, start, "this comment has no end");
+}
+
+static _Noreturn void fail_on_byte(Lexer *lexer, const char *position) {
+  unsigned char byte = (unsigned char)*position;
+  if (position == lexer->text.bytes && byte >= 0xFE)
+    lexer_fail(lexer, position, "the text is in UTF-16; save it as UTF-8");
+  if (byte > ' ' && byte < 0x7F) lexer_fail(lexer, position, "unexpected character '%c'", byte);
+  lexer_fail(lexer, position, "unexpected byte 0x%02X; names with such characters need quotes", byte);
+}
+
+void lexer_advance(Lexer *lexer) {
+  Token *token = &lexer->token;
+  token->is_numbered = token->is_negative = token->is_wide = false;
+  token->meaning = (Meaning){0};
+  for (const char *next = lexer->next; next < lexer->end; next++) {
+    while (*next == ' ') next++;
+    token->start = next;
+    switch (class_of(*next)) {
+    case CLASS_SPACE: continue;
+    case CLASS_COMMENT: next = skip_comment(lexer, next); continue;
+    case CLASS_PUNCTUATION:
+      token->kind = (unsigned char)*next;
+      lexer->next = next + 1;
+      return;
+    case CLASS_LETTER: lexer->next = scan_word(lexer, next); return;
+    case CLASS_SIGIL: lexer->next = scan_after_sigil(lexer, next); return;
+    case CLASS_DIGIT: lexer->next = scan_number(lexer, next); return;
+    case CLASS_QUOTE: lexer->next = scan_string(lexer, next); return;
+    case CLASS_PLUS:
+    case CLASS_NAME_MARK: lexer->next = scan_unusual(lexer, next); return;
+    case CLASS_INVALID: fail_on_byte(lexer, next);
+    }
+  }
+  token->kind = TOKEN_END;
+  token->start = lexer->next = lexer->end;
+}

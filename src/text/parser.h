@@ -1,0 +1,318 @@
+/* The state and the small steps that the parts of the text reader share.
+ *
+ * The reader is a recursive descent with one token of lookahead, which builds the module as it goes. Each
+ * `parse_` function is named after what it reads, starts at its first token and stops after its last. The
+ * first error ends the work through `longjmp`; the module's heap still owns everything.
+ *
+ * Whatever may be used before it is defined is created at its first mention, and noted so that an error can
+ * point there if no definition follows. */
+#pragma once
+
+#include "ir/ir.h"
+#include "ir/keywords.h"
+#include "ir/typing.h"
+#include "number/integer.h"
+#include "text/lexer.h"
+
+/* Of types, constants and metadata within each other. */
+enum { NESTING_LIMIT = 256 };
+
+/* Handles by the numbers that the text gives them, which are nearly always dense. */
+typedef struct Numbering {
+  IndexArray dense;
+  Map sparse;
+  uint32_t next; /* The least number that a definition may take. */
+} Numbering;
+
+typedef struct Mention {
+  uint32_t offset; /* In the text. */
+  uint32_t handle;
+} Mention;
+
+typedef Array(Mention) MentionArray;
+
+/* What follows a sigil: a name, or else a number. */
+typedef struct Name {
+  const char *position;
+  Symbol symbol;
+  uint32_t number;
+} Name;
+
+/* Stands for the next free number, where the text gives neither name nor number. */
+enum { IMPLICIT_NUMBER = UINT32_MAX };
+
+/* A `#N` on a global, or on a call in its body. Groups are defined at the end of the text. */
+typedef struct GroupUse {
+  Global global;
+  Value call;
+  uint32_t group;
+} GroupUse;
+
+/* A `blockaddress` that waits for the end of its function. */
+typedef struct BlockRequest {
+  Name label;
+  Constant address;
+  uint32_t previous; /* For the same function, counted from 1. */
+} BlockRequest;
+
+/* The function whose body is being read. */
+typedef struct Body {
+  Function *fn;
+  Block block;
+  const char *start;
+  bool is_at_attachment; /* The comma before the first attachment has been passed. */
+  Numbering numbered;
+  IndexArray by_name; /* By Symbol. */
+  Array(Symbol) names;         /* Those that `by_name` holds. */
+  MentionArray forward; /* Placeholders and labels. */
+} Body;
+
+typedef struct Parser {
+  Lexer lexer;
+  Module *module;
+  Arena arena; /* Lives as long as the parser. */
+  uint32_t depth;
+  uint64_t wide_literal_bytes;
+  Body body;
+
+  IndexArray types_by_name; /* By Symbol. */
+  Numbering numbered_types, numbered_globals, numbered_nodes, groups;
+  MentionArray struct_mentions, global_mentions, comdat_mentions, node_mentions;
+  Map defined_structs, defined_comdats;
+  Array(GroupUse) group_uses;
+  Array(BlockRequest) block_requests;
+  Map last_block_request, block_addresses, blocks_by_name;
+  Map intrinsic_mentions; /* How often each was mentioned before any declaration. */
+  Map named_metadata;     /* By name: its position in the module, from 1. */
+
+  /* A node is unsettled while it may yet turn out equal to another: see parse_metadata.c. */
+  Array(bool)
+      is_unsettled; /* By Metadata. */
+  uint32_t unsettled_mentions;
+
+  /* A stack on which nested lists collect their handles. */
+  IndexArray stack;
+  /* The parts of the current instruction or function header. */
+  ValueArray operands;
+  Array(TypedOperand) typed_operands;
+  Array(Attribute) attributes;
+  Array(AttributeSet) attribute_slots;
+  Array(Attachment) attachments;
+  Array(Bundle) bundles;
+  Array(Name) parameter_names;
+} Parser;
+
+/* ---- Tokens ---- */
+
+static inline const Token *token_of(const Parser *parser) { return &parser->lexer.token; }
+static inline const char *here(const Parser *parser) { return token_of(parser)->start; }
+static inline void advance(Parser *parser) { lexer_advance(&parser->lexer); }
+
+#define fail_at(parser, position, ...) lexer_fail(&(parser)->lexer, position, __VA_ARGS__)
+#define fail(parser, ...) fail_at(parser, here(parser), __VA_ARGS__)
+/* "expected `what`, found ..." */
+_Noreturn void fail_expecting(Parser *parser, const char *what);
+_Noreturn void fail_expecting_mark(Parser *parser, char mark);
+_Noreturn void fail_expecting_word(Parser *parser, const char *word);
+/* The token at the position, followed by the complaint. */
+_Noreturn void fail_on_name(Parser *parser, const char *position, const char *complaint);
+_Noreturn void fail_on_type(Parser *parser, const char *position, Type found, Type expected);
+/* For messages. */
+const char *type_name(Parser *parser, Type type);
+
+static inline bool at(const Parser *parser, int kind) { return token_of(parser)->kind == kind; }
+
+static inline bool accept(Parser *parser, int kind) {
+  if (!at(parser, kind)) return false;
+  advance(parser);
+  return true;
+}
+
+static inline void expect(Parser *parser, char mark) {
+  if (!accept(parser, mark)) fail_expecting_mark(parser, mark);
+}
+
+/* With a literal, this compiles to a few comparisons. */
+static inline __attribute__((always_inline)) bool at_text(const Parser *parser, int kind, const char *text) {
+  const Token *token = token_of(parser);
+  return token->kind == kind && token->text.length == strlen(text) &&
+         !memcmp(token->text.bytes, text, strlen(text));
+}
+
+static inline __attribute__((always_inline)) bool at_word(const Parser *parser, const char *word) {
+  return at_text(parser, TOKEN_WORD, word);
+}
+
+static inline __attribute__((always_inline)) bool accept_word(Parser *parser, const char *word) {
+  if (!at_word(parser, word)) return false;
+  advance(parser);
+  return true;
+}
+
+static inline void expect_word(Parser *parser, const char *word) {
+  if (!accept_word(parser, word)) fail_expecting_word(parser, word);
+}
+
+/* For the loop over a bracketed list, after the opening mark: `for (n = 0; list_continues(p, n, ')'); n++)`.
+ */
+static inline bool list_continues(Parser *parser, size_t items_read, char closing) {
+  if (items_read ? accept(parser, ',') : !at(parser, closing)) return true;
+  expect(parser, closing);
+  return false;
+}
+
+/* ---- Small pieces: parser.c ---- */
+
+enum { NO_KEYWORD = -1 };
+/* The position of the text among the keywords, which may be null or empty; or NO_KEYWORD. */
+int find_keyword(String text, const char *const *keywords, size_t count);
+/* Likewise for the current word, which it passes if it is there. */
+int accept_keyword(Parser *parser, const char *const *keywords, size_t count);
+uint32_t expect_keyword(Parser *parser, const char *const *keywords, size_t count, const char *what);
+
+bool accept_listed(Parser *parser, KeywordTable table, uint32_t *number);
+uint32_t expect_listed(Parser *parser, KeywordTable table, const char *what);
+
+uint64_t parse_unsigned(Parser *parser, uint64_t largest);
+static inline uint32_t parse_uint32(Parser *parser) { return (uint32_t)parse_unsigned(parser, UINT32_MAX); }
+/* An integer literal as a signed number, in as many bits as it needs or more. Lives in the scratch arena. */
+Integer parse_integer(Parser *parser);
+int64_t parse_signed(Parser *parser);
+/* In bytes, after the word `align`. */
+uint64_t parse_alignment(Parser *parser);
+Symbol parse_string(Parser *parser);
+Name parse_name(Parser *parser, TokenKind kind, const char *what);
+
+static inline void enter_nested(Parser *parser) {
+  if (++parser->depth > NESTING_LIMIT) fail(parser, "nesting is limited to %d levels", NESTING_LIMIT);
+}
+static inline void leave_nested(Parser *parser) { parser->depth--; }
+
+static inline void stack_push(Parser *parser, uint32_t item) {
+  array_push(&parser->arena, &parser->stack, item);
+}
+
+/* Removes the items from `base` up. They stay readable until the next push. */
+static inline const uint32_t *stack_pop_to(Parser *parser, uint32_t base) {
+  parser->stack.count = base;
+  return parser->stack.items + base;
+}
+
+static inline uint32_t numbering_get(const Numbering *numbering, uint32_t number) {
+  uint32_t handle = number < numbering->dense.count ? numbering->dense.items[number] : 0;
+  return handle ? handle : map_get(&numbering->sparse, number);
+}
+
+/* The numbering covers the text from `start`, whose length so far bounds the array that it may use. */
+void numbering_set(Parser *parser, Numbering *numbering, const char *start, uint32_t number, uint32_t handle);
+/* Numbers an unnamed definition: numbers may be skipped, but must rise. */
+void numbering_claim(Parser *parser, Numbering *numbering, Name *name);
+
+static inline void note_mention(Parser *parser, MentionArray *mentions, const char *position,
+                                uint32_t handle) {
+  array_push(&parser->arena, mentions, (Mention){(uint32_t)(position - parser->lexer.text.bytes), handle});
+}
+static inline const char *mention_position(const Parser *parser, Mention mention) {
+  return parser->lexer.text.bytes + mention.offset;
+}
+
+/* ---- parse_type.c ---- */
+
+Type parse_type(Parser *parser);
+/* May be void. */
+Type parse_result_type(Parser *parser);
+/* An optional `addrspace(N)`. */
+uint32_t parse_address_space(Parser *parser, uint32_t otherwise);
+void parse_type_definition(Parser *parser);
+void finish_types(Parser *parser);
+
+/* ---- parse_constant.c ---- */
+
+Constant parse_constant(Parser *parser, Type type);
+Constant parse_typed_constant(Parser *parser);
+/* One that gives its own type. */
+Constant parse_constant_expression(Parser *parser);
+/* Those that the opcode allows. */
+Flags parse_flags(Parser *parser, Opcode op);
+/* A block of a function that has been read, whose numbers are forgotten. */
+Block find_finished_block(Parser *parser, Function *fn, Name label);
+/* Binds the addresses that were taken of the current function's blocks. */
+void bind_block_addresses(Parser *parser);
+void finish_block_addresses(Parser *parser);
+
+/* ---- parse_attribute.c ---- */
+
+/* Those of a parameter or a result, as `place` says. */
+AttributeSet parse_attributes(Parser *parser, unsigned place);
+/* Those of a global or a call. Any `#N` is noted in `group_uses`, for the caller to claim. */
+AttributeSet parse_function_attributes(Parser *parser);
+/* Names the owner of the groups that were noted last. */
+void claim_groups(Parser *parser, Global global, Value call);
+uint16_t parse_calling_convention(Parser *parser);
+void parse_attribute_group(Parser *parser);
+void finish_attribute_groups(Parser *parser);
+
+/* ---- parse_global.c ---- */
+
+/* None if the text has not mentioned the name. */
+Global find_global(const Parser *parser, Name name);
+/* The global of this name, whose address has the type. */
+Global mention_global(Parser *parser, Name name, Type type);
+void parse_global_definition(Parser *parser);
+void parse_function(Parser *parser);
+void parse_comdat_definition(Parser *parser);
+void finish_globals(Parser *parser);
+
+/* ---- parse_body.c ---- */
+
+/* From the opening brace. The arguments' names are in `parameter_names`. */
+void parse_body(Parser *parser, Global global);
+/* None if the current function has not mentioned the name. */
+Value find_local(const Parser *parser, Name name);
+Value parse_value(Parser *parser, Type type);
+/* %name, without the word `label`. */
+Block parse_block_name(Parser *parser);
+/* A directive at the end of a body, or outside any. */
+void parse_use_list_order(Parser *parser);
+
+/* ---- parse_instruction.c and parse_call.c ---- */
+
+/* Appends it, with its attachments, to the current block. None if it was a debug intrinsic. */
+Value parse_instruction(Parser *parser);
+Value add_operand(Parser *parser, Value value);
+/* `label %name` */
+void parse_label_operand(Parser *parser);
+/* `[label %a, label %b]` */
+void parse_label_list(Parser *parser);
+/* Of any type, metadata included. */
+void parse_argument_operand(Parser *parser, Type type);
+/* After the opcode and flags; collects the operands. False if it was a debug intrinsic, and is a record now.
+ */
+bool parse_call(Parser *parser, Operation *operation);
+/* Declares the intrinsics that were called without a declaration. */
+void declare_called_intrinsics(Parser *parser);
+
+/* ---- parse_metadata.c, parse_debug_node.c and parse_record.c ---- */
+
+/* Whether a node or a string begins here. */
+bool at_metadata(const Parser *parser);
+/* `{a, null, b}`, onto the stack. */
+void parse_tuple_operands(Parser *parser);
+/* A node, a string or a typed constant. */
+Metadata parse_metadata(Parser *parser);
+Metadata parse_node(Parser *parser);
+/* After the word `metadata`: as above, or a typed local value. */
+Value parse_metadata_value(Parser *parser);
+/* `!kind !node` */
+Attachment parse_attachment(Parser *parser);
+void parse_metadata_definition(Parser *parser);
+void parse_named_metadata(Parser *parser);
+void finish_metadata(Parser *parser);
+
+/* `!DIName(...)`. Leaves the fields on the stack. */
+MetadataKind parse_debug_node(Parser *parser, bool is_distinct);
+
+/* From the `#`. */
+void parse_record(Parser *parser);
+/* If the callee at the current token is llvm.dbg.*, reads the rest of the call as a record. */
+bool parse_debug_intrinsic(Parser *parser);
