@@ -31,17 +31,21 @@ enum {
   /* Scalar passes */
 
   /* Loops */
-  LIMIT_EXPRESSION_TERMS = 8,    /* In one symbolic sum. */
-  LIMIT_EXPRESSION_SIZE = 48,    /* Nodes in one symbolic expression. */
-  LIMIT_EVOLUTION_DEPTH = 80,    /* Nested questions to the evolution analysis. */
-  LIMIT_GUARD_BLOCKS = 24,       /* Dominators of a loop searched for the conditions that lead to it. */
-  LIMIT_GUARDS = 8,              /* Relations kept from them. */
-  LIMIT_CONDITION_PARTS = 8,     /* Operands of `and` and `or` that one branch is split into. */
-  LIMIT_COUNTED_EXITS = 8,       /* Exits of one loop for which a count is sought. */
-  LIMIT_NEST_HEIGHT = 8,         /* Levels of a nest, from the inside, that are optimized. */
-  LIMIT_ROTATED_HEADER = 16,     /* Instructions that rotation copies. */
-  LIMIT_LOOP_ALIAS_QUERIES = 16, /* For each access of a loop, on average, in hoisting and promotion. */
-  LIMIT_EXIT_VALUE_COST = 4,     /* Instructions that replace a value after a loop that stays. */
+  LIMIT_EXPRESSION_TERMS = 8,        /* In one symbolic sum. */
+  LIMIT_EXPRESSION_SIZE = 48,        /* Nodes in one symbolic expression. */
+  LIMIT_EVOLUTION_DEPTH = 80,        /* Nested questions to the evolution analysis. */
+  LIMIT_GUARD_BLOCKS = 24,           /* Dominators of a loop searched for the conditions that lead to it. */
+  LIMIT_GUARDS = 8,                  /* Relations kept from them. */
+  LIMIT_CONDITION_PARTS = 8,         /* Operands of `and` and `or` that one branch is split into. */
+  LIMIT_COUNTED_EXITS = 8,           /* Exits of one loop for which a count is sought. */
+  LIMIT_NEST_HEIGHT = 8,             /* Levels of a nest, from the inside, that are optimized. */
+  LIMIT_ROTATED_HEADER = 16,         /* Instructions that rotation copies. */
+  LIMIT_LOOP_ALIAS_QUERIES = 16,     /* For each access of a loop, on average, in hoisting and promotion. */
+  LIMIT_EXIT_VALUE_COST = 4,         /* Instructions that replace a value after a loop that stays. */
+  LIMIT_REHEARSAL_STEPS = 4096,      /* Instructions evaluated to foresee what unrolling leaves. */
+  LIMIT_UNROLLED_SIZE = 160,         /* Of the code that replaces a loop; twice as much at -O3. */
+  LIMIT_REQUESTED_UNROLLING = 16384, /* The same where a pragma asks. */
+  LIMIT_EARLY_UNROLL_TRIPS = 8,      /* Longer loops are left for the vectorizer to see. */
 
   /* Vectors */
 
