@@ -2,6 +2,8 @@
  *
  * Visits blocks after their dominators, so operands move before their users and one walk is enough. Inner
  * loops come first, and what leaves them may then leave the loops around them. */
+#include "loop/licm.h"
+
 #include "loop/promote.h"
 
 static bool has_invariant_operands(const Function *fn, const Loop *loop, Value value) {
@@ -51,25 +53,43 @@ static void hoist(const LoopSurvey *survey, Value value, bool is_certain) {
   instruction_move(fn, value, position_before_terminator(fn, survey->shape.preheader));
 }
 
+static bool hoist_from_block(LoopSurvey *survey, Block block) {
+  bool changed = false, is_certain = block_is_certain(survey, block);
+  FOR_EACH_INSTRUCTION (value, survey->fn, block) {
+    Effects effects = effects_of(survey->fn, value);
+    if (effects & EFFECTS_LEAVING) is_certain = false;
+    if (!can_hoist(survey, value, effects, is_certain)) continue;
+    hoist(survey, value, is_certain);
+    changed = true;
+  }
+  return changed;
+}
+
 static bool hoist_invariants(LoopSurvey *survey) {
   Function *fn = survey->fn;
   bool changed = false;
-  FOR_EACH_LOOP_BLOCK (block, survey->loop) {
-    if (innermost_loop(survey->loop->forest, block) != survey->loop) continue;
-    bool is_certain = block_is_certain(survey, block);
-    FOR_EACH_INSTRUCTION (value, fn, block) {
-      Effects effects = effects_of(fn, value);
-      if (effects & EFFECTS_LEAVING) is_certain = false;
-      if (!can_hoist(survey, value, effects, is_certain)) continue;
-      hoist(survey, value, is_certain);
-      changed = true;
-    }
-  }
+  FOR_EACH_LOOP_BLOCK (block, survey->loop)
+    if (innermost_loop(survey->loop->forest, block) == survey->loop)
+      changed |= hoist_from_block(survey, block);
   for (uint32_t i = 0; changed && i < survey->accesses.count; i++) {
     Value *access = &survey->accesses.items[i].instruction;
     if (is_loop_invariant(fn, survey->loop, *access)) *access = NO_VALUE;
   }
   return changed;
+}
+
+static bool header_has_candidate(const Function *fn, const Loop *loop) {
+  FOR_EACH_INSTRUCTION (value, fn, loop->header)
+    if (!is_terminator(fn, value) && opcode_of(fn, value) != OP_PHI &&
+        has_invariant_operands(fn, loop, value))
+      return true;
+  return false;
+}
+
+bool hoist_from_header(Aliases *aliases, const Dominators *tree, const Loop *loop) {
+  if (loop_is_too_tall(loop) || !header_has_candidate(aliases->fn, loop)) return false;
+  LoopSurvey survey = survey_loop(aliases->fn, tree, loop, aliases, aliases->arena);
+  return hoist_from_block(&survey, loop->header);
 }
 
 bool move_loop_invariants(PassContext *context, Function *fn) {

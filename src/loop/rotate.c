@@ -5,6 +5,7 @@
  * The header is copied into the preheader, and the original becomes the end of the loop. No block is added,
  * and among the others dominance stays as it was, so one analysis serves all the loops of a function. */
 #include "loop/form.h"
+#include "loop/licm.h"
 #include "pass/clone.h"
 #include "pass/ssa.h"
 
@@ -73,6 +74,28 @@ static void move_scope_declarations(const Rotation *rotation) {
   }
 }
 
+static bool is_cheap_to_repeat(const Function *fn, Value value) {
+  Opcode op = opcode_of(fn, value);
+  if (op == OP_SEXT || op == OP_ZEXT || op == OP_TRUNC)
+    return opcode_of(fn, operand(fn, value, 0)) != OP_LOAD;
+  return op == OP_GEP || (op == OP_ADD && is_constant(fn, operand(fn, value, 1)));
+}
+
+/* Gives the body its own `i + 4` or `&x[i]`, which would otherwise become a second phi beside that of i. */
+static void repeat_in_body(const Rotation *rotation) {
+  Function *fn = rotation->fn;
+  for (Value value = block_terminator(fn, rotation->header); value; value = previous_instruction(fn, value)) {
+    if (!is_cheap_to_repeat(fn, value)) continue;
+    Value copy = NO_VALUE;
+    FOR_EACH_USE (use, fn, value) {
+      if (!dominates(rotation->tree, rotation->body, use_block(fn, use))) continue;
+      if (!copy)
+        instruction_insert(fn, copy = instruction_copy(fn, value), position_after_phis(fn, rotation->body));
+      use_set(fn, use, copy);
+    }
+  }
+}
+
 static void copy_header(Rotation *rotation, Cloner *cloner) {
   Function *fn = rotation->fn;
   Block preheader = rotation->preheader, header = rotation->header;
@@ -132,6 +155,7 @@ static void rotate(Rotation *rotation, Block latch) {
   Block header = rotation->header;
   Cloner cloner = {.fn = fn, .arena = rotation->arena, .folds = true};
   move_scope_declarations(rotation);
+  repeat_in_body(rotation);
   copy_header(rotation, &cloner);
   FOR_EACH_INSTRUCTION (value, fn, header) repair_uses(rotation, value, cloned_value(&cloner, value));
   FOR_EACH_PHI (phi, fn, header) instruction_replace(fn, phi, operand(fn, phi, 0));
@@ -164,6 +188,12 @@ bool rotate_loops(PassContext *context, Function *fn) {
   bool changed = simplify_loops(context, fn);
   const Loops *forest = loops_of(context, fn);
   const Dominators *tree = dominators_of(context, fn);
+  /* With its bound computed once, a loop's guard and its test are seen to agree. */
+  Aliases aliases = {.fn = fn, .arena = context->scratch};
+  for (uint32_t i = 0; i < forest->count; i++)
+    if (loop_preheader(fn, forest->loops[i]) && jump_target(fn, loop_latch(fn, forest->loops[i])))
+      changed |= hoist_from_header(&aliases, tree, forest->loops[i]);
+
   BlockArray old_headers = {0};
   for (uint32_t i = 0; i < forest->count; i++) {
     const Loop *loop = forest->loops[i];

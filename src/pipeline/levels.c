@@ -25,7 +25,7 @@ const LevelPart level_parts[] = {
     {FROM_O1, ""},
 
     /* Loops. */
-    {FROM_O1, "if-loops(loop-rotate,licm,indvars,loop-deletion)"},
+    {FROM_O1, "if-loops(loop-rotate,licm,indvars,loop-deletion,loop-unroll-full)"},
 
     /* Vectors. */
     {FROM_O2, "if-loops()"},
