@@ -46,8 +46,9 @@ static bool peel_arithmetic(const Function *fn, LinearIndex *index) {
   return true;
 }
 
-static LinearIndex linear_index(const Function *fn, Value value, uint64_t scale, uint32_t index_width) {
-  LinearIndex index = {value, width_of(fn, value) < index_width ? SIGN_EXTENDED : NOT_EXTENDED, scale, 0};
+static LinearIndex linear_index(const Function *fn, AddressTerm term, uint32_t index_width) {
+  LinearIndex index = {term.index, term.is_unsigned ? ZERO_EXTENDED : SIGN_EXTENDED, (uint64_t)term.scale, 0};
+  if (width_of(fn, term.index) == index_width) index.extension = NOT_EXTENDED;
   for (unsigned step = 0; step < LIMIT_INDEX_STEPS; step++) {
     Opcode op = opcode_of(fn, index.value);
     bool peeled = op == OP_SEXT || op == OP_ZEXT
@@ -71,6 +72,26 @@ static bool add_term(Address *address, AddressTerm term, uint32_t index_width) {
   for (uint32_t later = address->term_count++; later > position; later--) terms[later] = terms[later - 1];
   terms[position] = term;
   return true;
+}
+
+static bool add_index(const Function *fn, Address *address, AddressTerm term, uint32_t index_width,
+                      uint64_t *offset) {
+  LinearIndex linear = linear_index(fn, term, index_width);
+  uint64_t number;
+  *offset += linear.offset;
+  if (!value_as_unsigned(fn, linear.value, &number))
+    return add_term(address,
+                    (AddressTerm){sign_extend(linear.scale, index_width), linear.value,
+                                  linear.extension == ZERO_EXTENDED},
+                    index_width);
+  if (linear.extension != ZERO_EXTENDED) number = (uint64_t)sign_extend(number, width_of(fn, linear.value));
+  *offset += linear.scale * number;
+  return true;
+}
+
+static bool set_offset(Address *address, uint64_t offset, uint32_t index_width) {
+  address->offset = sign_extend(offset, index_width);
+  return address->offset == sign_extend(offset, index_width - 2);
 }
 
 /* ---- Addresses ---- */
@@ -109,13 +130,10 @@ static bool add_indices(const Function *fn, Gep gep, bool allows_terms, Address 
     offset += (uint64_t)number * layout->size;
     if (is_number) continue;
     if (!allows_terms || !index || width_of(fn, index) > width) return false;
-    LinearIndex linear = linear_index(fn, index, layout->size, width);
-    AddressTerm term = {sign_extend(linear.scale, width), linear.value, linear.extension == ZERO_EXTENDED};
-    if (!add_term(address, term, width)) return false;
-    offset += linear.offset;
+    if (!add_index(fn, address, (AddressTerm){(int64_t)layout->size, index, false}, width, &offset))
+      return false;
   }
-  address->offset = sign_extend(offset, width);
-  return address->offset == sign_extend(offset, width - 2);
+  return set_offset(address, offset, width);
 }
 
 static Gep as_gep(const Function *fn, Value pointer) {
@@ -154,6 +172,21 @@ bool gep_constant_offset(const Function *fn, Value gep, int64_t *offset) {
   if (!add_indices(fn, (Gep){gep, NULL}, false, &address)) return false;
   *offset = address.offset;
   return true;
+}
+
+bool address_cross_edge(Function *fn, Address *address, Type pointer, Block block, Block predecessor) {
+  Address old = *address;
+  uint32_t width = pointer_rule(fn->module, pointer)->index_width;
+  if (width > 64 || width < 8) return false;
+  *address = block_of(fn, old.base) == block ? address_of(fn, phi_value_from(fn, old.base, predecessor))
+                                             : (Address){.base = old.base};
+  uint64_t offset = (uint64_t)old.offset + (uint64_t)address->offset;
+  for (uint32_t position = 0; position < old.term_count; position++) {
+    AddressTerm term = old.terms[position];
+    if (block_of(fn, term.index) == block) term.index = phi_value_from(fn, term.index, predecessor);
+    if (!add_index(fn, address, term, width, &offset)) return false;
+  }
+  return set_offset(address, offset, width);
 }
 
 bool addresses_are_parallel(const Address *a, const Address *b) {

@@ -23,6 +23,9 @@ typedef struct Address {
 } Address;
 
 Address address_of(Function *fn, Value pointer);
+/* Replaces the phis of `block` in an address of this pointer type by what they take from a predecessor.
+ * On failure the address is spoiled. */
+bool address_cross_edge(Function *fn, Address *address, Type pointer, Block block, Block predecessor);
 /* Whether the two differ only in their constant offsets. */
 bool addresses_are_parallel(const Address *a, const Address *b);
 

@@ -29,6 +29,27 @@ enum {
   LIMIT_EARLIER_ACCESS = 24, /* Instructions searched for an access that shows an address to be valid. */
 
   /* Scalar passes */
+  LIMIT_REVISITS = 24,             /* Repeated visits by the simplifying walk, on average for each value. */
+  LIMIT_FOLDED_OPERANDS = 8,       /* Operands of an instruction that is offered for folding. */
+  LIMIT_NEARBY = 8,                /* Instructions or uses that a quick local rule looks at. */
+  LIMIT_FACTS = 8,                 /* Dominating conditions consulted about one value. */
+  LIMIT_DERIVED_FACTS = 2,         /* Operations through which a condition's facts are carried forward. */
+  LIMIT_PHI_WEB = 16,              /* Phis, or inputs of one, that are reasoned about together. */
+  LIMIT_PHI_SIZE = 512,            /* Inputs of a phi that may be searched once for each of them. */
+  LIMIT_PATH_STEPS = 200,          /* Instructions examined between two accesses. */
+  LIMIT_PATH_BLOCKS = 24,          /* Blocks likewise. */
+  LIMIT_LOAD_STEPS = 300,          /* Instructions searched for the value of a load. */
+  LIMIT_LOAD_BLOCKS = 32,          /* Blocks likewise. */
+  LIMIT_RECOMPUTED_DEPTH = 3,      /* Levels of address computation copied to move a load. */
+  LIMIT_VALUE_BYTES = 64,          /* The size of a value that is cut into parts or made of them. */
+  LIMIT_SPLIT_ROUNDS = 8,          /* Times that promotion may expose more allocas. */
+  LIMIT_SPLIT_PIECES = 512,        /* Pieces of one alloca. */
+  LIMIT_AGGREGATE_FIELDS = 32,     /* Scalars in a struct or array that is loaded or stored whole. */
+  LIMIT_IMPLYING_BRANCHES = 3,     /* Branches above a block that are asked about its condition. */
+  LIMIT_SPECULATED_STEPS = 16,     /* Instructions in an arm that is run unconditionally. */
+  LIMIT_SPECULATED_COST = 4,       /* What both arms of a branch may cost to become selects. */
+  LIMIT_SELECTS = 4,               /* Selects that replace one branch. */
+  LIMIT_MERGED_CONDITION_COST = 2, /* What the second condition of && or || may cost to lose its branch. */
 
   /* Loops */
   LIMIT_EXPRESSION_TERMS = 8,        /* In one symbolic sum. */

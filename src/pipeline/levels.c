@@ -16,13 +16,13 @@ enum {
 
 const LevelPart level_parts[] = {
     /* Clean up each function as the front end left it. */
-    {FROM_O1, ""},
+    {FROM_O1, "sroa,simplify,simplifycfg"},
 
     /* Across functions. */
     {ALWAYS, ""},
 
     /* Scalars and memory. */
-    {FROM_O1, ""},
+    {FROM_O1, "sroa,simplify<pre>,simplifycfg,if-changed(simplify)"},
 
     /* Loops. */
     {FROM_O1, "if-loops(loop-rotate,licm,indvars,loop-deletion,loop-unroll-full)"},
@@ -31,7 +31,7 @@ const LevelPart level_parts[] = {
     {FROM_O2, "if-loops()"},
 
     /* Final clean-up. */
-    {FROM_O1, ""},
+    {FROM_O1, "if-branches(simplify,simplifycfg)"},
 };
 
 const size_t level_part_count = COUNT_OF(level_parts);

@@ -1,0 +1,229 @@
+/* Simplifies the control-flow graph: drives the rewrites, and has those that fold, merge and skip blocks.
+ *
+ * Blocks are visited in postorder, so that inner branches are simplified before those around them. */
+#include "scalar/flow.h"
+
+#include "analysis/conditions.h"
+#include "pass/limits.h"
+
+void flow_revisit(Flow *flow, Block block) {
+  if (flow_flags(flow, block)->is_queued) return;
+  flow_flags(flow, block)->is_queued = true;
+  array_push(flow->arena, &flow->queue, block);
+}
+
+void flow_revisit_successors(Flow *flow, Block block) {
+  FOR_EACH_SUCCESSOR (successor, flow->fn, block) flow_revisit(flow, successor);
+}
+
+void flow_fold(Flow *flow, Block block, Block successor) {
+  flow_revisit_successors(flow, block);
+  fold_terminator(flow->fn, block, successor);
+}
+
+/* ---- Terminators ---- */
+
+static bool has_one_target(const Function *fn, Block block, Block *target) {
+  *target = NO_BLOCK;
+  FOR_EACH_SUCCESSOR (successor, fn, block) {
+    if (*target && *target != successor) return false;
+    *target = successor;
+  }
+  return *target;
+}
+
+/* What the branches on the only path to the block say about its condition. */
+static Truth implied_condition(const Function *fn, Block block, Value condition) {
+  Block above;
+  for (unsigned step = 0; step < LIMIT_IMPLYING_BRANCHES && (above = sole_predecessor(fn, block));
+       step++, block = above) {
+    Value branch = block_terminator(fn, above);
+    if (opcode_of(fn, branch) == OP_BRANCH) {
+      Truth truth =
+          condition_implies(fn, operand(fn, branch, 0), label_operand(fn, branch, 1) == block, condition);
+      if (truth != NOT_KNOWN) return truth;
+    }
+  }
+  return NOT_KNOWN;
+}
+
+static bool fold_known_terminator(Flow *flow, Block block) {
+  Function *fn = flow->fn;
+  Value terminator = block_terminator(fn, block);
+  Opcode op = opcode_of(fn, terminator);
+  if (op == OP_INVOKE && call_has(fn, terminator, SLOT_FUNCTION, ATTRIBUTE_NOUNWIND) &&
+      may_drop_unwind_edges(fn)) {
+    flow_revisit_successors(flow, block);
+    invoke_become_call(fn, terminator);
+    return true;
+  }
+  if (op != OP_BRANCH && op != OP_SWITCH && op != OP_INDIRECTBR) return false;
+  Block target = constant_successor(fn, block);
+  if (!target && !has_one_target(fn, block, &target)) {
+    Truth truth = op == OP_BRANCH ? implied_condition(fn, block, operand(fn, terminator, 0)) : NOT_KNOWN;
+    if (truth == NOT_KNOWN) return false;
+    target = label_operand(fn, terminator, truth == KNOWN_TRUE ? 1 : 2);
+  }
+  flow_fold(flow, block, target);
+  return true;
+}
+
+/* ---- Blocks ---- */
+
+static bool absorb_successor(Flow *flow, Block block) {
+  Function *fn = flow->fn;
+  Block next = jump_target(fn, block);
+  if (!next || next == block || sole_predecessor(fn, next) != block || block_row(fn, next)->address)
+    return false;
+  /* Merging always into the first of a chain moves each instruction once. */
+  Block above = sole_predecessor(fn, block);
+  if (above && above != next && jump_target(fn, above) && !block_row(fn, block)->address) {
+    flow_revisit(flow, above);
+    return false;
+  }
+  block_merge_into_predecessor(fn, next);
+  flow_revisit_successors(flow, block);
+  return true;
+}
+
+/* What a phi of the target gets from an empty block when that is entered from `source`. */
+static Value forwarded_value(const Function *fn, Value value, Block block, Block source) {
+  return block_of(fn, value) == block ? phi_value_from(fn, value, source) : value;
+}
+
+/* A predecessor that reaches the target directly as well must bring the same values both ways. */
+static bool can_skip_from(const Function *fn, Block source, Block block, Block target) {
+  if (opcode_of(fn, block_terminator(fn, source)) == OP_CALLBR) return false;
+  if (!has_phis(fn, target) || !phi_use_from(fn, block_first(fn, target), source)) return true;
+  FOR_EACH_PHI (phi, fn, target)
+    if (phi_value_from(fn, phi, source) != forwarded_value(fn, phi_value_from(fn, phi, block), block, source))
+      return false;
+  return true;
+}
+
+static bool phis_only_feed(const Function *fn, Block block, Block target) {
+  FOR_EACH_PHI (phi, fn, block)
+    FOR_EACH_USE (use, fn, phi)
+      if (use_row(fn, use)->incoming != block || block_of(fn, use_user(fn, use)) != target) return false;
+  return true;
+}
+
+/* A loop keeps its one latch and its one way in, and its hints stay on its back edge. */
+static bool shapes_loop(Flow *flow, Block block, Block target) {
+  Function *fn = flow->fn;
+  Block source = sole_predecessor(fn, block);
+  if (!source) return flow_flags(flow, block)->is_loop_header || flow_flags(flow, target)->is_loop_header;
+  if (!attachment_of(fn, block_terminator(fn, block), ATTACHMENT_LOOP)) return false;
+  Value above = block_terminator(fn, source);
+  return opcode_of(fn, above) != OP_BRANCH || attachment_of(fn, above, ATTACHMENT_LOOP);
+}
+
+/* Sends the edges into a block that only jumps straight to its target. */
+static bool skip_empty_block(Flow *flow, Block block) {
+  Function *fn = flow->fn;
+  Block target = jump_target(fn, block);
+  Value jump = block_terminator(fn, block), before = previous_instruction(fn, jump);
+  if (!target || (before && opcode_of(fn, before) != OP_PHI) || target == block || block == fn->entry ||
+      block_row(fn, block)->address || has_huge_phis(fn, block) || has_huge_phis(fn, target) ||
+      shapes_loop(flow, block, target) || !phis_only_feed(fn, block, target))
+    return false;
+  FOR_EACH_PREDECESSOR (source, fn, block)
+    if (!can_skip_from(fn, source, block, target)) return false;
+  FOR_EACH_PHI (phi, fn, target) {
+    Value value = phi_value_from(fn, phi, block);
+    FOR_EACH_PREDECESSOR (source, fn, block)
+      phi_add(fn, phi, forwarded_value(fn, value, block, source), source);
+  }
+  Metadata hints = attachment_of(fn, jump, ATTACHMENT_LOOP);
+  FOR_EACH_USE (edge, fn, block_label(fn, block)) {
+    flow_revisit(flow, edge_source(fn, edge));
+    if (hints) attachment_set(fn, use_user(fn, edge), ATTACHMENT_LOOP, hints);
+    use_set(fn, edge, block_label(fn, target));
+  }
+  block_erase(fn, block);
+  return true;
+}
+
+static bool erase_if_orphaned(Flow *flow, Block block) {
+  Function *fn = flow->fn;
+  if (block == fn->entry || (has_predecessors(fn, block) && sole_predecessor(fn, block) != block))
+    return false;
+  flow_revisit_successors(flow, block);
+  block_erase(fn, block);
+  return true;
+}
+
+/* With one way in, the block is the tail of its predecessor, which may absorb or speculate it. */
+static bool erase_single_entry_phis(Flow *flow, Block block) {
+  Function *fn = flow->fn;
+  if (!has_phis(fn, block) || !sole_predecessor(fn, block)) return false;
+  FOR_EACH_PHI (phi, fn, block)
+    instruction_replace(
+        fn, phi, operand(fn, phi, 0) == phi ? value_poison(fn, type_of(fn, phi)) : operand(fn, phi, 0));
+  return true;
+}
+
+/* ---- The pass ---- */
+
+static bool simplify_block(Flow *flow, Block block) {
+  static bool (*const rewrites[])(Flow *flow, Block block) = {
+      erase_if_orphaned, erase_single_entry_phis,     fold_known_terminator,
+      absorb_successor,  remove_edges_to_unreachable, remove_empty_cleanup,
+      skip_empty_block,  convert_to_selects,          merge_conditions,
+  };
+  for (size_t position = 0; position < COUNT_OF(rewrites); position++)
+    if (rewrites[position](flow, block)) return true;
+  return false;
+}
+
+static bool has_parameter(String parameters, const char *name) {
+  while (parameters.length)
+    if (string_is(string_split(&parameters, ';'), name)) return true;
+  return false;
+}
+
+static bool drain_queue(Flow *flow) {
+  Function *fn = flow->fn;
+  bool changed = false;
+  for (uint64_t steps = (uint64_t)LIMIT_REVISITS * fn->nodes.count; flow->queue.count && steps; steps--) {
+    Block block = array_pop(&flow->queue);
+    flow_flags(flow, block)->is_queued = false;
+    if (block_is_erased(fn, block)) continue;
+    Block above = sole_predecessor(fn, block);
+    if (simplify_block(flow, block)) {
+      changed = true;
+      if (above && operand_count(fn, block_terminator(fn, above)) <= LIMIT_NEARBY) flow_revisit(flow, above);
+      flow_revisit(flow, block);
+    } else if (above && jump_target(fn, above) && !block_row(fn, block)->address) {
+      flow_revisit(flow, above);
+    }
+  }
+  return changed;
+}
+
+bool simplifycfg_pass(PassContext *context, Function *fn) {
+  Flow flow = {.fn = fn,
+               .arena = context->scratch,
+               .options = context->options,
+               .shares_code = has_parameter(context->parameters, "hoist-common-insts") ||
+                              has_parameter(context->parameters, "sink-common-insts"),
+               .builds_tables = has_parameter(context->parameters, "switch-to-lookup")};
+  bool changed = false;
+  FOR_EACH_BLOCK (block, fn) changed |= cut_undefined_tail(&flow, block);
+  if (fn->entry == fn->last_block) return changed;
+  const Dominators *tree = dominators_of(context, fn);
+  FOR_EACH_BLOCK (block, fn) {
+    changed |= !is_reachable(tree, block);
+    if (!is_reachable(tree, block)) block_erase(fn, block);
+  }
+  for (uint32_t position = 0; position < tree->count; position++) {
+    Block block = tree->reverse_postorder[position];
+    flow_revisit(&flow, block);
+    FOR_EACH_SUCCESSOR (successor, fn, block)
+      if (dominator_node(tree, successor)->order <= position + 1)
+        flow_flags(&flow, successor)->is_loop_header = true;
+  }
+  if (!drain_queue(&flow)) return changed;
+  erase_unreachable_blocks(fn);
+  return true;
+}

@@ -1,0 +1,43 @@
+/* The state of `simplifycfg`, which flow.c drives, and its rewrites.
+ *
+ * Each rewrite looks at one block, returns whether it changed anything, and queues the other blocks that may
+ * now simplify. A block may have become unreachable without anyone noticing. */
+#pragma once
+
+#include "pass/pass.h"
+#include "scalar/control.h"
+#include "simplify/builder.h"
+
+typedef struct BlockFlags {
+  bool is_queued, is_loop_header;
+} BlockFlags;
+
+typedef struct Flow {
+  Function *fn;
+  Arena *arena;
+  const PassOptions *options;
+  bool shares_code;   /* Hoists and sinks what both arms of a branch do. */
+  bool builds_tables; /* Turns switches into lookup tables. */
+  BlockArray queue;
+  Array(BlockFlags) flags;   /* By Block. */
+  Map switch_cases;   /* By switch and constant: nonzero if that was ever one of its cases. */
+} Flow;
+
+static inline BlockFlags *flow_flags(Flow *flow, Block block) {
+  array_extend(flow->arena, &flow->flags, block + 1);
+  return &flow->flags.items[block];
+}
+
+void flow_revisit(Flow *flow, Block block);
+void flow_revisit_successors(Flow *flow, Block block);
+/* `fold_terminator`, with the successors queued. */
+void flow_fold(Flow *flow, Block block, Block successor);
+
+/* unreachable.c */
+bool cut_undefined_tail(Flow *flow, Block block);
+bool remove_edges_to_unreachable(Flow *flow, Block block);
+bool remove_empty_cleanup(Flow *flow, Block block);
+
+/* speculate.c */
+bool convert_to_selects(Flow *flow, Block head);
+bool merge_conditions(Flow *flow, Block block);
