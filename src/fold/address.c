@@ -64,7 +64,12 @@ static ConstantAddress strip(Module *module, ConstantAddress address, bool throu
 }
 
 ConstantAddress constant_address(Module *module, Constant pointer) {
-  return strip(module, (ConstantAddress){pointer, 0, GEP_FLAGS}, true);
+  ConstantAddress start = {pointer, 0, GEP_FLAGS}, address = strip(module, start, true);
+  /* An alias goes on naming this module's copy of a global that has been replaced. */
+  const ConstantRow *base = constant_row(module, address.base);
+  bool is_replaceable =
+      base->kind == CONSTANT_GLOBAL && global_is_interposable(module, global_row(module, base->global));
+  return is_replaceable ? strip(module, start, false) : address;
 }
 
 /* The operand of a constant that is a cast with this opcode, or none. */
@@ -305,10 +310,9 @@ Constant fold_symbolic(Module *module, Operation operation, const Constant *oper
   if (constant_kind(module, a) == CONSTANT_POISON || constant_kind(module, b) == CONSTANT_POISON)
     return constant_poison(module, type);
   Primitive primitive = primitive_of(operation);
-  if (primitive.kind && !primitive_is_float(primitive) && constant_kind(module, a) == CONSTANT_INTEGER &&
-      constant_kind(module, b) == CONSTANT_INTEGER) {
-    Folding folding = folding_start(module, NO_ATTRIBUTES, primitive, type); /* A number among addresses. */
-    return fold_lanes(&folding, type, operands);
+  if (primitive.kind && !primitive_is_float(primitive)) { /* A vector may have numbers among its addresses. */
+    Folding folding = folding_start(module, NO_ATTRIBUTES, primitive, type);
+    if ((folded = fold_lanes(&folding, type, operands))) return folded;
   }
   switch (operation.op) {
   case OP_ICMP: return compare(module, operation.predicate, a, b);

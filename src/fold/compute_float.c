@@ -122,6 +122,13 @@ static Float next_after(Work *work, Float a, Float toward) {
   return next;
 }
 
+static Float multiply_add(Work *work, Float a, Float b, Float c) {
+  /* Targets differ on whether zero times infinity is invalid when a quiet NaN is added. */
+  FloatClass factors = float_classify(a) | float_classify(b);
+  raise_if(work, factors & FLOAT_CLASS_ZERO && factors & FLOAT_CLASS_INFINITY, FLOAT_INVALID);
+  return float_fused_multiply_add(a, b, c, &work->environment);
+}
+
 static Float legacy_product(Work *work, Float a, Float b, const Float *addend) {
   if (float_is_zero(a) || float_is_zero(b)) a = b = float_zero(a.format, false);
   return addend ? float_fused_multiply_add(a, b, *addend, &work->environment)
@@ -191,7 +198,7 @@ static Float float_value(Work *work) {
   case PRIMITIVE_FREM: return float_binary(FLOAT_FMOD, a, b, environment);
   case PRIMITIVE_CONVERT: return float_convert(a, format, environment);
   case PRIMITIVE_CANONICALIZE: return canonicalize(work, a);
-  case PRIMITIVE_FMA: return float_fused_multiply_add(a, b, work->floats[2], environment);
+  case PRIMITIVE_FMA: return multiply_add(work, a, b, work->floats[2]);
   case PRIMITIVE_LEGACY_FMUL: return legacy_product(work, a, b, NULL);
   case PRIMITIVE_LEGACY_FMA: return legacy_product(work, a, b, &work->floats[2]);
   case PRIMITIVE_FMIN:
