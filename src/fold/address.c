@@ -119,8 +119,7 @@ static bool is_small(const Module *module, Constant constant, uint32_t *budget) 
   return true;
 }
 
-/* None if it would be large: a chain of instructions could otherwise grow into text of exponential size. */
-static Constant expression(Module *module, Operation operation, const Constant *operands, uint32_t count) {
+Constant small_expression(Module *module, Operation operation, const Constant *operands, uint32_t count) {
   uint32_t budget = LIMIT_FOLDED_EXPRESSION;
   for (uint32_t i = 0; i < count; i++)
     if (!is_small(module, operands[i], &budget)) return NO_CONSTANT;
@@ -137,7 +136,7 @@ static Constant expression(Module *module, Operation operation, const Constant *
 static Constant pointer_from_number(Module *module, Type type, Integer number) {
   if (integer_is_zero(number)) return constant_zero(module, type);
   Constant integer = constant_from_integer(module, type_integer(module, number.width), number);
-  return expression(module, (Operation){.op = OP_INTTOPTR, .type = type}, &integer, 1);
+  return small_expression(module, (Operation){.op = OP_INTTOPTR, .type = type}, &integer, 1);
 }
 
 static Constant pointer_from_address(Module *module, ConstantAddress address) {
@@ -153,9 +152,9 @@ static Constant pointer_from_address(Module *module, ConstantAddress address) {
   if (address.flags & FLAG_NUSW && address.offset > 0) address.flags |= FLAG_NUW;
   Constant operands[] = {address.base,
                          constant_signed(module, pointer_index_type(module, type), address.offset)};
-  return expression(module,
-                    (Operation){.op = OP_GEP, .flags = address.flags, .type = type, .source_type = TYPE_I8},
-                    operands, 2);
+  return small_expression(
+      module, (Operation){.op = OP_GEP, .flags = address.flags, .type = type, .source_type = TYPE_I8},
+      operands, 2);
 }
 
 typedef Constant Folder(Module *module, Operation operation, const Constant *operands, uint32_t count);
@@ -191,7 +190,7 @@ Constant fold_gep(Module *module, Operation operation, const Constant *operands,
   if (stays) return operands[0];
   ConstantAddress address = {.flags = GEP_FLAGS};
   if (!absorb(module, &address, operation.source_type, operation.flags, operands, count))
-    return expression(module, operation, operands, count);
+    return small_expression(module, operation, operands, count);
   return pointer_from_address(module, strip(module, address, false));
 }
 
@@ -280,7 +279,7 @@ static Constant cast(Module *module, Operation operation, Constant operand) {
   if ((operation.op == OP_PTRTOINT || operation.op == OP_PTRTOADDR) &&
       numeric_address(module, constant_address(module, operand), &number))
     return constant_unsigned(module, type, number.word);
-  return expression(module, operation, &operand, 1);
+  return small_expression(module, operation, &operand, 1);
 }
 
 static Constant difference(Module *module, Type type, Constant a, Constant b) {
@@ -328,5 +327,5 @@ Constant fold_symbolic(Module *module, Operation operation, const Constant *oper
   default: return NO_CONSTANT;
   }
   if (folded) return folded;
-  return constant_is_zero(module, b) ? a : expression(module, operation, operands, count);
+  return constant_is_zero(module, b) ? a : small_expression(module, operation, operands, count);
 }

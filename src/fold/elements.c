@@ -132,10 +132,15 @@ static Constant extract_element(Module *module, Type type, Constant vector, Cons
   return is_known && !row->is_scalable ? constant_poison(module, type) : constant_scalar(module, vector);
 }
 
-static Constant insert_element(Module *module, Type type, const Constant *operands) {
+static Constant insert_element(Module *module, Operation operation, const Constant *operands) {
+  Type type = operation.type;
   uint64_t index = 0;
   if (constant_is_undef_or_poison(module, operands[2])) return constant_poison(module, type);
   if (constant_scalar(module, operands[0]) == operands[1]) return operands[0];
+  /* The first half of a splat, which `shuffle` completes. */
+  if (type_row(module, type)->is_scalable && constant_is_undef_or_poison(module, operands[0]) &&
+      constant_is_zero(module, operands[2]))
+    return small_expression(module, operation, operands, 3);
   Constant *lanes = copy_elements(module, operands[0]);
   if (!lanes || !read_index(module, operands[2], &index)) return NO_CONSTANT;
   if (index >= type_lanes(module, type)) return constant_poison(module, type);
@@ -149,10 +154,17 @@ static Constant joined_lane(Module *module, const Constant *vectors, uint64_t in
   return constant_element(module, vectors[index >= length], index % length);
 }
 
+static Constant first_lane(Module *module, Constant vector) {
+  const ConstantRow *row = constant_row(module, vector);
+  bool is_inserted = row->kind == CONSTANT_EXPRESSION && row->op == OP_INSERTELEMENT &&
+                     constant_is_zero(module, constant_operands(row)[2]);
+  return is_inserted ? constant_operands(row)[1] : constant_element(module, vector, 0);
+}
+
 static Constant shuffle(Module *module, Type type, const Constant *operands) {
   if (constant_is_undef_or_poison(module, operands[2])) return constant_poison(module, type);
   if (constant_is_zero(module, operands[2])) {
-    Constant first = constant_element(module, operands[0], 0);
+    Constant first = first_lane(module, operands[0]);
     return first ? constant_splat(module, type, first) : NO_CONSTANT;
   }
   Constant *lanes = copy_elements(module, operands[2]);
@@ -184,7 +196,7 @@ static Constant insert_value(Module *module, Constant aggregate, Constant elemen
 Constant fold_elements(Module *module, Operation operation, const Constant *operands) {
   switch (operation.op) {
   case OP_EXTRACTELEMENT: return extract_element(module, operation.type, operands[0], operands[1]);
-  case OP_INSERTELEMENT: return insert_element(module, operation.type, operands);
+  case OP_INSERTELEMENT: return insert_element(module, operation, operands);
   case OP_SHUFFLEVECTOR: return shuffle(module, operation.type, operands);
   case OP_EXTRACTVALUE: return extract_value(module, operands[0], index_path_row(module, operation.path));
   case OP_INSERTVALUE:
@@ -212,6 +224,7 @@ static Constant reduce(const Function *fn, Primitive primitive, Type type, const
 }
 
 static Constant active_lane(Module *module, Constant base, Constant limit, uint32_t position) {
+  if (constant_is_zero(module, limit)) return constant_bool(module, false);
   if (constant_kind(module, base) != CONSTANT_INTEGER || constant_kind(module, limit) != CONSTANT_INTEGER)
     return NO_CONSTANT;
   Integer room =
@@ -262,7 +275,8 @@ Constant fold_vector_intrinsic(const Function *fn, Operation operation, const Co
   if (!type_is_vector(module, type)) return NO_CONSTANT;
   if (operation.intrinsic == INTRINSIC_VECTOR_REVERSE && constant_scalar(module, operands[0]))
     return operands[0];
-  if (operation.intrinsic == INTRINSIC_ACTIVE_LANE_MASK && constant_is_zero(module, operands[1]))
+  if (operation.intrinsic == INTRINSIC_ACTIVE_LANE_MASK &&
+      active_lane(module, operands[0], operands[1], 0) == constant_bool(module, false))
     return constant_zero(module, type);
   Constant *lanes = elements_for(module, type);
   if (!lanes) return NO_CONSTANT;

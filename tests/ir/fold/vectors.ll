@@ -36,6 +36,25 @@ define void @moves(ptr %out) {
   store <4 x i8> %v7, ptr %out ; CHECK: store <4 x i8> <i8 9, i8 9, i8 1, i8 2>,
   %v8 = call <3 x i1> @llvm.get.active.lane.mask.v3i1.i8(i8 254, i8 255)
   store <3 x i1> %v8, ptr %out ; CHECK: store <3 x i1> <i1 true, i1 false, i1 false>,
+  %v9 = call <vscale x 2 x i1> @llvm.get.active.lane.mask.nxv2i1.i8(i8 7, i8 7)
+  store <vscale x 2 x i1> %v9, ptr %out ; CHECK: store <vscale x 2 x i1> zeroinitializer,
+  ret void
+}
+
+define void @scalable_splat(ptr %out) {
+  ; CHECK-LABEL: @scalable_splat(
+  %v1 = insertelement <vscale x 2 x i8> poison, i8 7, i32 0
+  store <vscale x 2 x i8> %v1, ptr %out ; CHECK: store <vscale x 2 x i8> insertelement (<vscale x 2 x i8> poison, i8 7, i32 0),
+  %v2 = shufflevector <vscale x 2 x i8> %v1, <vscale x 2 x i8> poison, <vscale x 2 x i32> zeroinitializer
+  store <vscale x 2 x i8> %v2, ptr %out ; CHECK: store <vscale x 2 x i8> splat (i8 7),
+  ret void
+}
+
+; Neither lane width divides the other.
+define void @regrouping(ptr %out) {
+  ; CHECK-LABEL: @regrouping(
+  %v1 = bitcast <3 x i4> <i4 1, i4 2, i4 3> to <2 x i6>
+  store <2 x i6> %v1, ptr %out ; CHECK: store <2 x i6> <i6 -31, i6 12>,
   ret void
 }
 
@@ -59,6 +78,7 @@ declare <2 x i8> @llvm.vector.extract.v2i8.v4i8(<4 x i8>, i64)
 declare <2 x i8> @llvm.vector.reverse.v2i8(<2 x i8>)
 declare <3 x i1> @llvm.get.active.lane.mask.v3i1.i8(i8, i8)
 declare <4 x i8> @llvm.vector.insert.v4i8.v2i8(<4 x i8>, <2 x i8>, i64)
+declare <vscale x 2 x i1> @llvm.get.active.lane.mask.nxv2i1.i8(i8, i8)
 declare float @llvm.vector.reduce.fadd.v3f32(float, <3 x float>)
 declare float @llvm.vector.reduce.fmax.v2f32(<2 x float>)
 declare i8 @llvm.vector.reduce.add.nxv2i8(<vscale x 2 x i8>)
