@@ -5,6 +5,7 @@ plain      everyday loops
 tsvc       the TSVC vectorizer suite
 optimizer  nanopt -O2 beside opt-22 -O2: time, memory, and the run time of the result
 formats    reading, verifying and writing beside opt-22
+folding    100,000 calls on constants beside opt-22
 compiler   nanopt-cc -O2 -c beside clang-22
 """
 
@@ -14,6 +15,7 @@ from pathlib import Path
 from typing import Callable
 
 from chart import bar_chart
+from folding import race_folding
 from kernels import race_kernels
 from measure import BENCH, Settings
 from programs import race_compiler, race_formats, race_optimizer
@@ -26,6 +28,7 @@ SUITES: dict[str, Callable[[Settings], dict[str, float] | None]] = {
     "tsvc": race_tsvc,
     "optimizer": race_optimizer,
     "formats": race_formats,
+    "folding": race_folding,
     "compiler": race_compiler,
 }
 
