@@ -118,6 +118,45 @@ Constant constant_aggregate(Module *module, Type type, const Constant *elements)
                           elements);
 }
 
+bool opcode_has_constant_form(Opcode op) {
+  static const Opcode opcodes[] = {
+      OP_GEP, OP_PTRTOINT, OP_PTRTOADDR, OP_INTTOPTR,       OP_BITCAST,       OP_ADDRSPACECAST, OP_TRUNC,
+      OP_ADD, OP_SUB,      OP_XOR,       OP_EXTRACTELEMENT, OP_INSERTELEMENT, OP_SHUFFLEVECTOR};
+  return memchr(opcodes, op, sizeof opcodes);
+}
+
+/* IR with typed pointers is full of these, and an address must have only one form. */
+static bool is_identity(const Module *module, Operation operation, const Constant *operands, uint32_t count) {
+  if (operation.op != OP_BITCAST && operation.op != OP_GEP) return false;
+  for (uint32_t i = 1; i < count; i++)
+    if (!constant_is_zero(module, operands[i])) return false;
+  return operation.type == constant_type(module, operands[0]);
+}
+
+/* shufflevector (insertelement (any, x, 0), any, zeroinitializer)  =>  x; otherwise none. */
+static Constant splatted_element(const Module *module, Opcode op, const Constant *operands) {
+  if (op != OP_SHUFFLEVECTOR || !constant_is_zero(module, operands[2])) return NO_CONSTANT;
+  const ConstantRow *source = constant_row(module, operands[0]);
+  if (source->op != OP_INSERTELEMENT || !constant_is_zero(module, constant_operands(source)[2]))
+    return NO_CONSTANT;
+  return constant_operands(source)[1];
+}
+
+Constant constant_expression(Module *module, Operation operation, Constant in_range, const Constant *operands,
+                             uint32_t count) {
+  if (!in_range && is_identity(module, operation, operands, count)) return operands[0];
+  Constant element = splatted_element(module, operation.op, operands);
+  if (element) return constant_splat(module, operation.type, element);
+  ConstantRow head = {.kind = CONSTANT_EXPRESSION,
+                      .op = operation.op,
+                      .flags = operation.flags,
+                      .type = operation.type,
+                      .count = count,
+                      .source_type = operation.source_type,
+                      .in_range = in_range};
+  return constant_compose(module, head, operands);
+}
+
 Constant constant_inline_asm(Module *module, InlineAsm assembly) {
   Symbol strings[] = {assembly.text, assembly.constraints};
   ConstantRow head = {.kind = CONSTANT_INLINE_ASM,

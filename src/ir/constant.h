@@ -88,6 +88,13 @@ bool type_packs_as_data(Type element);
 /* Interns a row with `head.count` operands as it stands: for expressions and the rare kinds. */
 Constant constant_compose(Module *module, ConstantRow head, const Constant *operands);
 
+/* Whether LLVM 22 has a constant expression with the opcode. */
+bool opcode_has_constant_form(Opcode op);
+/* A well-typed expression as a reader meets it. Nothing is computed, but what only spells another constant
+ * becomes that constant. `in_range` may be none. */
+Constant constant_expression(Module *module, Operation operation, Constant in_range, const Constant *operands,
+                             uint32_t count);
+
 enum { ASM_SIDE_EFFECTS = 1, ASM_ALIGN_STACK = 2, ASM_INTEL_DIALECT = 4, ASM_MAY_UNWIND = 8 };
 
 /* Stored in the row's `source_type` and `flags`, and two symbols after it. */

@@ -4,6 +4,9 @@
 
 #include "ir/constant.h"
 
+/* Of types and constants within each other, and of metadata that text spells out in place. */
+enum { NESTING_LIMIT = 256 };
+
 /* Whether a value can have the type. Labels and metadata count. */
 bool type_is_first_class(const Module *module, Type type);
 /* Whether a vector, array or struct, or the parameter list of a function, may hold the type. */

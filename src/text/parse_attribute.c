@@ -3,6 +3,7 @@
  * Groups are defined after their uses, so each use is noted, and the group is added to its owner at the end.
  * The spellings that `memory` and `captures` replaced are read as those. */
 #include "text/parser.h"
+#include "upgrade/upgrade.h"
 
 #include "number/float.h"
 
@@ -205,24 +206,13 @@ AttributeSet parse_attributes(Parser *parser, unsigned place) {
   return collected_attributes(parser);
 }
 
-/* What LLVM 15 and its forerunners wrote in place of `memory`. */
 static bool accept_old_memory_attribute(Parser *parser, MemoryEffects *effects) {
-  enum {
-    ARGUMENTS = MEMORY_ONLY(MEMORY_ARGUMENTS, ACCESS_READ_WRITE),
-    INACCESSIBLE = MEMORY_ONLY(MEMORY_INACCESSIBLE, ACCESS_READ_WRITE)
-  };
-  static const char *const keywords[] = {"readnone",
-                                         "readonly",
-                                         "writeonly",
-                                         "argmemonly",
-                                         "inaccessiblememonly",
-                                         "inaccessiblemem_or_argmemonly"};
-  static const MemoryEffects allowed[] = {0,         MEMORY_READS_ALL, MEMORY_WRITES_ALL,
-                                          ARGUMENTS, INACCESSIBLE,     ARGUMENTS | INACCESSIBLE};
-  int found =
-      token_of(parser)->meaning.op ? NO_KEYWORD : accept_keyword(parser, keywords, COUNT_OF(keywords));
-  if (found != NO_KEYWORD) *effects &= allowed[found];
-  return found != NO_KEYWORD;
+  for (size_t i = 0; i < OLD_MEMORY_ATTRIBUTE_COUNT; i++) {
+    if (!accept_word(parser, old_memory_attributes[i].keyword)) continue;
+    *effects &= old_memory_attributes[i].allowed;
+    return true;
+  }
+  return false;
 }
 
 static bool accept_group_use(Parser *parser) {

@@ -117,23 +117,6 @@ Flags parse_flags(Parser *parser, Opcode op) {
   return flags;
 }
 
-static bool has_constant_form(Opcode op) {
-  static const bool forms[OPCODE_COUNT] = {[OP_ADD] = true,
-                                           [OP_SUB] = true,
-                                           [OP_XOR] = true,
-                                           [OP_TRUNC] = true,
-                                           [OP_PTRTOINT] = true,
-                                           [OP_PTRTOADDR] = true,
-                                           [OP_INTTOPTR] = true,
-                                           [OP_BITCAST] = true,
-                                           [OP_GEP] = true,
-                                           [OP_ADDRSPACECAST] = true,
-                                           [OP_EXTRACTELEMENT] = true,
-                                           [OP_INSERTELEMENT] = true,
-                                           [OP_SHUFFLEVECTOR] = true};
-  return forms[op];
-}
-
 /* (start, end), as a constant array of the two. */
 static Constant parse_in_range(Parser *parser) {
   Module *module = parser->module;
@@ -177,19 +160,11 @@ static void check_expression(Parser *parser, const char *position, Operation *op
   arena_release(&module->scratch, mark);
 }
 
-/* Text with typed pointers is full of these, and an address must have only one form. */
-static bool is_identity(const Module *module, Operation operation, const Constant *operands, uint32_t count) {
-  if (operation.op != OP_BITCAST && operation.op != OP_GEP) return false;
-  for (uint32_t i = 1; i < count; i++)
-    if (!constant_is_zero(module, operands[i])) return false;
-  return operation.type == constant_type(module, operands[0]);
-}
-
 Constant parse_constant_expression(Parser *parser) {
   Module *module = parser->module;
   const char *position = here(parser);
   Operation operation = {.op = token_of(parser)->meaning.op};
-  if (!has_constant_form(operation.op))
+  if (!opcode_has_constant_form(operation.op))
     fail(parser, "LLVM 22 has no constant '%s' expression; use an instruction",
          opcode_table[operation.op].keyword);
   advance(parser);
@@ -216,15 +191,7 @@ Constant parse_constant_expression(Parser *parser) {
   const Constant *operands = (const Constant *)stack_pop_to(parser, base);
   check_expression(parser, position, &operation, operands, count);
   if (in_range) in_range = fit_in_range(module, in_range, constant_type(module, operands[0]));
-  if (!in_range && is_identity(module, operation, operands, count)) return operands[0];
-  ConstantRow head = {.kind = CONSTANT_EXPRESSION,
-                      .op = operation.op,
-                      .flags = operation.flags,
-                      .type = operation.type,
-                      .count = count,
-                      .source_type = operation.source_type,
-                      .in_range = in_range};
-  return constant_compose(module, head, operands);
+  return constant_expression(module, operation, in_range, operands, count);
 }
 
 /* ---- Addresses ---- */

@@ -14,9 +14,6 @@
 #include "number/integer.h"
 #include "text/lexer.h"
 
-/* Of types, constants and metadata within each other. */
-enum { NESTING_LIMIT = 256 };
-
 /* Handles by the numbers that the text gives them, which are nearly always dense. */
 typedef struct Numbering {
   IndexArray dense;

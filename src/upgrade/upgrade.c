@@ -3,6 +3,20 @@
 #include "ir/debug_info.h"
 #include "ir/strip_debug.h"
 
+enum {
+  ARGUMENTS = MEMORY_ONLY(MEMORY_ARGUMENTS, ACCESS_READ_WRITE),
+  INACCESSIBLE = MEMORY_ONLY(MEMORY_INACCESSIBLE, ACCESS_READ_WRITE)
+};
+
+const OldMemoryAttribute old_memory_attributes[OLD_MEMORY_ATTRIBUTE_COUNT] = {
+    {"readnone", 20, 0},
+    {"readonly", 21, MEMORY_READS_ALL},
+    {"writeonly", 52, MEMORY_WRITES_ALL},
+    {"argmemonly", 45, ARGUMENTS},
+    {"inaccessiblememonly", 49, INACCESSIBLE},
+    {"inaccessiblemem_or_argmemonly", 50, ARGUMENTS | INACCESSIBLE},
+};
+
 static bool has_debug_nodes(const Module *module) {
   for (Metadata node = NO_METADATA; node < module->metadata.rows.count; node++)
     if (metadata_kind(module, node) > METADATA_TUPLE) return true;

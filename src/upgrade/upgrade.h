@@ -4,7 +4,7 @@
  * through, and the LLVM that reads the output upgrades it. */
 #pragma once
 
-#include "ir/module.h"
+#include "ir/attribute.h"
 #include "support/diagnostic.h"
 
 /* Call it once the whole module is read. What it does not recognize is left to the verifier. Debug
@@ -14,6 +14,17 @@ void upgrade_module(Module *module, const DiagnosticSink *sink);
 /* Part of that: gives the modelled intrinsics today's names, signatures and attributes, and drops the
  * declarations of debug intrinsics, whose calls the readers turn into records. */
 void upgrade_intrinsics(Module *module);
+
+/* What LLVM 15 and its forerunners put on a function in place of `memory`. Together they allow only what each
+ * of them allows. */
+typedef struct OldMemoryAttribute {
+  const char *keyword;
+  uint8_t bitcode_code;
+  MemoryEffects allowed;
+} OldMemoryAttribute;
+
+enum { OLD_MEMORY_ATTRIBUTE_COUNT = 6 };
+extern const OldMemoryAttribute old_memory_attributes[OLD_MEMORY_ATTRIBUTE_COUNT];
 
 /* The data layout that LLVM 22 assumes for a triple, in `arena`; empty if the architecture is unknown. */
 String layout_for_triple(Arena *arena, String triple);
