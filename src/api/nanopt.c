@@ -8,9 +8,7 @@
 #include "text/writer.h"
 #include "verify/verifier.h"
 
-#pragma weak bitcode_recognize
 #pragma weak verify_module
-#define bitcode_recognize(bytes) (bitcode_recognize && bitcode_recognize(bytes))
 #define verify_module(module, sink) (!verify_module || verify_module(module, sink))
 
 /* Starts of the names of intrinsics that LLVM lowers in its optimizer, and not in its back end. */

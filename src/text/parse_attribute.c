@@ -3,9 +3,9 @@
  * Groups are defined after their uses, so each use is noted, and the group is added to its owner at the end.
  * The spellings that `memory` and `captures` replaced are read as those. */
 #include "text/parser.h"
-#include "upgrade/upgrade.h"
 
 #include "number/float.h"
+#include "upgrade/upgrade.h"
 
 /* ---- Payloads ---- */
 
