@@ -21,6 +21,7 @@ if(NANOPT_TESTS OR NANOPT_FUZZERS)
 endif()
 if(NANOPT_TESTS)
   nanopt_test_programs(*_test.c unit)
+  target_link_options(library_test PRIVATE LINKER:--wrap=realloc) # To make allocations fail.
 endif()
 if(NANOPT_FUZZERS)
   nanopt_test_programs(*.c fuzz -fsanitize=fuzzer)

@@ -49,13 +49,15 @@ static const char *const front_end_flags[] = {
     "-dependency-file", "-MT", "-serialize-diagnostic-file", "-mlink-builtin-bitcode", "-mlink-bitcode-file",
 };
 
-/* Where a job lacks the flag, the user has turned the pass off. */
+/* A pass is turned off by the absence of one flag, or by the presence of another. */
 static const struct {
-  const char *flag, *option;
+  const char *flag;
+  bool is_present;
+  const char *option;
 } pass_switches[] = {
-    {"-vectorize-loops", "disable-loop-vectorization"},
-    {"-vectorize-slp", "disable-slp-vectorization"},
-    {"-funroll-loops", "disable-loop-unrolling"},
+    {"-vectorize-loops", false, "disable-loop-vectorization"},
+    {"-vectorize-slp", false, "disable-slp-vectorization"},
+    {"-fno-unroll-loops", true, "disable-loop-unrolling"},
 };
 
 static bool starts_with_listed(const char *word, const char *const *list, size_t count) {
@@ -143,7 +145,8 @@ static const char *pipeline_of(Arena *arena, Command job) {
 static Words options_of(Arena *arena, Command job) {
   Words options = {0};
   for (size_t i = 0; i < COUNT_OF(pass_switches); i++)
-    if (!find_word(job, pass_switches[i].flag)) array_push(arena, &options, pass_switches[i].option);
+    if ((find_word(job, pass_switches[i].flag) != 0) == pass_switches[i].is_present)
+      array_push(arena, &options, pass_switches[i].option);
   for (uint32_t i = 0; i < job.count; i++)
     if (nanopt_option_at(job, i)) array_push(arena, &options, nanopt_option_at(job, i));
   return options;
