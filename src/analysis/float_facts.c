@@ -71,11 +71,10 @@ bool as_float(const Function *fn, Value value, Float *number) {
 }
 
 bool may_flush_subnormals(const Function *fn) {
-  static const char *const keys[] = {"denormal-fp-math", "denormal-fp-math-f32"};
-  for (size_t i = 0; i < COUNT_OF(keys); i++) {
-    String mode = attributes_string(fn->module, function_attributes(fn), keys[i]);
-    if (mode.length && !string_is(mode, "ieee") && !string_is(mode, "ieee,ieee")) return true;
-  }
+  for (Side side = SIDE_OUTPUT; side <= SIDE_INPUT; side++)
+    if (attributes_denormal_mode(fn->module, function_attributes(fn), false, side) ||
+        attributes_denormal_mode(fn->module, function_attributes(fn), true, side))
+      return true;
   return false;
 }
 

@@ -16,31 +16,11 @@ static void raise_if(Work *work, bool condition, unsigned exceptions) {
 
 /* ---- Denormal modes ---- */
 
-typedef enum DenormalMode {
-  DENORMAL_IEEE,
-  DENORMAL_PRESERVE_SIGN,
-  DENORMAL_POSITIVE_ZERO,
-  DENORMAL_DYNAMIC
-} DenormalMode;
-typedef enum Side { SIDE_OUTPUT, SIDE_INPUT } Side;
-
-static DenormalMode denormal_mode(const Computation *computation, FloatFormat format, Side side) {
-  String modes = {0};
-  if (format == FLOAT_SINGLE)
-    modes = attributes_string(computation->module, computation->attributes, "denormal-fp-math-f32");
-  if (!modes.length)
-    modes = attributes_string(computation->module, computation->attributes, "denormal-fp-math");
-  String mode = string_split(&modes, ',');
-  if (side == SIDE_INPUT && modes.length) mode = modes;
-  if (!mode.length || string_is(mode, "ieee")) return DENORMAL_IEEE;
-  if (string_is(mode, "preserve-sign")) return DENORMAL_PRESERVE_SIGN;
-  return string_is(mode, "positive-zero") ? DENORMAL_POSITIVE_ZERO : DENORMAL_DYNAMIC;
-}
-
 static Float flush(Work *work, Float a, Side side) {
   PrimitiveKind kind = work->computation->primitive.kind;
   if (kind < PRIMITIVE_FADD || !float_is_subnormal(a)) return a;
-  DenormalMode mode = denormal_mode(work->computation, a.format, side);
+  DenormalMode mode = attributes_denormal_mode(work->computation->module, work->computation->attributes,
+                                               a.format == FLOAT_SINGLE, side);
   if (mode == DENORMAL_IEEE) return a;
   raise_if(work, mode == DENORMAL_DYNAMIC || kind > PRIMITIVE_CANONICALIZE, FLOAT_UNSPECIFIED);
   raise_if(work, side == SIDE_OUTPUT, FLOAT_UNDERFLOW | FLOAT_INEXACT);

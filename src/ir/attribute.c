@@ -169,3 +169,17 @@ bool attribute_list_intersect(Module *module, AttributeList a, AttributeList b, 
   *common = result;
   return true;
 }
+
+DenormalMode attributes_denormal_mode(const Module *module, AttributeSet set, bool is_float, Side side) {
+  if (attributes_have(module, set, ATTRIBUTE_DENORMAL_FPENV))
+    return attributes_value(module, set, ATTRIBUTE_DENORMAL_FPENV, 0) >>
+               (is_float * DENORMAL_FLOAT_SHIFT + side * DENORMAL_MODE_BITS) &
+           DENORMAL_DYNAMIC;
+  String modes = is_float ? attributes_string(module, set, "denormal-fp-math-f32") : (String){0};
+  if (!modes.length) modes = attributes_string(module, set, "denormal-fp-math");
+  String mode = string_split(&modes, ',');
+  if (side == SIDE_INPUT && modes.length) mode = modes;
+  if (!mode.length || string_is(mode, "ieee")) return DENORMAL_IEEE;
+  if (string_is(mode, "preserve-sign")) return DENORMAL_PRESERVE_SIGN;
+  return string_is(mode, "positive-zero") ? DENORMAL_POSITIVE_ZERO : DENORMAL_DYNAMIC;
+}

@@ -138,3 +138,17 @@ enum {
   ALLOCATION_ZEROED = 16,
   ALLOCATION_ALIGNED = 32,
 };
+
+/* What arithmetic does with subnormal numbers. The value of `denormal_fpenv` has two bits for each side, and
+ * above those the same for `float`. */
+typedef enum DenormalMode {
+  DENORMAL_IEEE,
+  DENORMAL_PRESERVE_SIGN,
+  DENORMAL_POSITIVE_ZERO,
+  DENORMAL_DYNAMIC
+} DenormalMode;
+typedef enum Side { SIDE_OUTPUT, SIDE_INPUT } Side;
+enum { DENORMAL_MODE_BITS = 2, DENORMAL_FLOAT_SHIFT = 2 * DENORMAL_MODE_BITS };
+
+/* From that attribute, or from the strings that say the same up to LLVM 22. */
+DenormalMode attributes_denormal_mode(const Module *module, AttributeSet set, bool is_float, Side side);

@@ -81,6 +81,7 @@ bool global_is_interposable(const Module *module, const GlobalRow *row) {
   case LINKAGE_EXTERN_WEAK: return true;
   default: break;
   }
+  if (attribute_list_has(module, row->attributes, SLOT_FUNCTION, ATTRIBUTE_NOIPA)) return true;
   uint64_t enabled;
   return !row->is_dso_local && !global_is_local(row) &&
          metadata_as_unsigned(module, module_flag(module, "SemanticInterposition"), &enabled) && enabled;

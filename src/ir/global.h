@@ -101,6 +101,7 @@ typedef struct GlobalRow {
 
   Intrinsic intrinsic; /* Follows from the name. */
   uint16_t calling_convention;
+  uint32_t preferred_alignment; /* LLVM 23's `prefalign`: bytes, or 0. */
   Symbol garbage_collector;
   Constant prefix, prologue, personality;
   Function *body; /* Null for a declaration. */
@@ -131,7 +132,8 @@ static inline bool global_is_local(const GlobalRow *row) {
   return row->linkage == LINKAGE_PRIVATE || row->linkage == LINKAGE_INTERNAL;
 }
 
-/* Whether linking or loading may put something with another meaning in its place. */
+/* Whether linking or loading may put something with another meaning in its place, or `noipa` says to act so.
+ */
 bool global_is_interposable(const Module *module, const GlobalRow *row);
 /* Whether this very definition will run, and not an equivalent one that was optimized differently. Only
  * then do facts inferred from the body hold. */

@@ -22,7 +22,8 @@ struct Module {
   Arena scratch; /* For temporary work: whoever marks it releases it. */
 
   Symbol identifier, source_filename, triple, assembly;
-  Symbol layout_text; /* Set through `module_set_layout`. */
+  Symbol assembly_features, assembly_cpu; /* What LLVM 23 assembles `assembly` for. */
+  Symbol layout_text;                     /* Set through `module_set_layout`. */
   struct DataLayout *layout;
   /* The newest LLVM release whose spellings the input used, or 0. Writers keep to what it can read. */
   unsigned producer_version;

@@ -56,9 +56,9 @@ const char *const ordering_keywords[ORDERING_COUNT] = {"",        "unordered", "
                                                        "release", "acq_rel",   "seq_cst"};
 
 const char *const atomic_update_keywords[UPDATE_COUNT] = {
-    "xchg", "add",       "sub",       "and",       "nand",     "or",       "xor",
-    "max",  "min",       "umax",      "umin",      "fadd",     "fsub",     "fmax",
-    "fmin", "uinc_wrap", "udec_wrap", "usub_cond", "usub_sat", "fmaximum", "fminimum",
+    "xchg",      "add",       "sub",      "and",      "nand",     "or",          "xor",         "max",
+    "min",       "umax",      "umin",     "fadd",     "fsub",     "fmax",        "fmin",        "uinc_wrap",
+    "udec_wrap", "usub_cond", "usub_sat", "fmaximum", "fminimum", "fmaximumnum", "fminimumnum",
 };
 
 const char *const tail_keywords[TAIL_KIND_COUNT] = {"", "tail", "musttail", "notail"};

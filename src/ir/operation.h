@@ -171,6 +171,8 @@ typedef SMALL_ENUM AtomicUpdate {
   UPDATE_USUB_SAT,
   UPDATE_FMAXIMUM,
   UPDATE_FMINIMUM,
+  UPDATE_FMAXIMUMNUM, /* LLVM 23, like the next. */
+  UPDATE_FMINIMUMNUM,
   UPDATE_COUNT,
 } AtomicUpdate;
 

@@ -111,7 +111,8 @@ static void learn_words(Lexer *lexer) {
         (uint8_t)type;
   for (Opcode op = 0; op < OPCODE_COUNT; op++)
     if (opcode_table[op].keyword) learn(lexer, opcode_table[op].keyword)->op = op;
-  for (uint32_t kind = 0; kind < ATTRIBUTE_KEYWORD_COUNT; kind++)
+  /* Of two attributes with one keyword, the first wins. */
+  for (uint32_t kind = ATTRIBUTE_KEYWORD_COUNT; kind--;)
     learn(lexer, attribute_table[kind].keyword)->attribute = (uint8_t)(kind + 1);
   for (uint32_t i = 0; i < FLAG_COUNT; i++)
     learn(lexer, flag_table[i].keyword)->flags =

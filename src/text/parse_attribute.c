@@ -9,28 +9,35 @@
 
 /* ---- Payloads ---- */
 
-/* `name:`, which is one token unless a space precedes the colon. */
-static bool accept_heading(Parser *parser, KeywordTable table, uint32_t *number) {
-  if (at(parser, TOKEN_LABEL))
-    return keyword_find(table, token_of(parser)->text, number) && accept(parser, TOKEN_LABEL);
-  if (!accept_listed(parser, table, number)) return false;
-  expect(parser, ':');
-  return true;
+/* `argmem:`, which is one token unless a space precedes the colon. Returns the bits that it covers, if any.
+ */
+static MemoryEffects parse_memory_locations(Parser *parser) {
+  const Token *token = token_of(parser);
+  bool has_colon = token->kind == TOKEN_LABEL && !token->is_numbered;
+  if (!has_colon && token->kind != TOKEN_WORD) return 0;
+  uint32_t location;
+  MemoryEffects bits =
+      MEMORY_ONLY(MEMORY_TARGET_0, ACCESS_READ_WRITE) | MEMORY_ONLY(MEMORY_TARGET_1, ACCESS_READ_WRITE);
+  if (keyword_find(KEYWORDS_MEMORY_LOCATION, token->text, &location))
+    bits = MEMORY_ONLY(location, ACCESS_READ_WRITE);
+  else if (!string_is(token->text, "target_mem")) return 0;
+  advance(parser);
+  if (!has_colon) expect(parser, ':');
+  return bits;
 }
 
 static uint64_t parse_memory(Parser *parser) {
   MemoryEffects effects = 0;
   bool has_location = false;
   do {
-    uint32_t location;
-    bool is_default = !accept_heading(parser, KEYWORDS_MEMORY_LOCATION, &location);
-    if (is_default && has_location)
+    MemoryEffects locations = parse_memory_locations(parser);
+    if (!locations && has_location)
       fail_expecting(parser, "a location, since the default access must come first");
-    has_location = !is_default;
+    has_location = locations;
     Access access =
         expect_listed(parser, KEYWORDS_ACCESS, "a location, 'none', 'read', 'write' or 'readwrite'");
-    if (is_default) effects = MEMORY_READS_ALL * access;
-    else effects = (effects & ~MEMORY_ONLY(location, ACCESS_READ_WRITE)) | MEMORY_ONLY(location, access);
+    if (!locations) locations = MEMORY_ANYTHING;
+    effects = (effects & ~locations) | (MEMORY_READS_ALL * access & locations);
   } while (accept(parser, ','));
   return effects;
 }
@@ -52,6 +59,25 @@ static uint64_t parse_captures(Parser *parser) {
   if (at_text(parser, TOKEN_LABEL, "ret") && accept(parser, TOKEN_LABEL))
     returned = parse_capture_set(parser);
   return other << CAPTURES_OTHER_SHIFT | returned;
+}
+
+/* `output|input`, or one mode for both. */
+static uint32_t parse_denormal_pair(Parser *parser) {
+  uint32_t output = expect_listed(parser, KEYWORDS_DENORMAL_MODE, "a denormal mode");
+  uint32_t input =
+      accept(parser, '|') ? expect_listed(parser, KEYWORDS_DENORMAL_MODE, "a denormal mode") : output;
+  return output | input << DENORMAL_MODE_BITS;
+}
+
+static uint64_t parse_denormal_modes(Parser *parser) {
+  bool has_usual = !at_text(parser, TOKEN_LABEL, "float");
+  uint32_t usual = has_usual ? parse_denormal_pair(parser) : 0, of_float = usual;
+  if (!has_usual || accept(parser, ',')) {
+    if (!at_text(parser, TOKEN_LABEL, "float")) fail_expecting_word(parser, "float:");
+    advance(parser);
+    of_float = parse_denormal_pair(parser);
+  }
+  return usual | of_float << DENORMAL_FLOAT_SHIFT;
 }
 
 static uint64_t parse_float_classes(Parser *parser) {
@@ -138,6 +164,7 @@ static uint64_t parse_payload(Parser *parser, AttributeKind kind) {
   case ATTRIBUTE_ALLOCSIZE:
   case ATTRIBUTE_VSCALE_RANGE: return parse_pair(parser, kind);
   case ATTRIBUTE_CAPTURES: return parse_captures(parser);
+  case ATTRIBUTE_DENORMAL_FPENV: return parse_denormal_modes(parser);
   case ATTRIBUTE_MEMORY: return parse_memory(parser);
   case ATTRIBUTE_UWTABLE: return expect_listed(parser, KEYWORDS_UNWIND_TABLE, "'sync' or 'async'");
   case ATTRIBUTE_RANGE: return parse_range(parser);
@@ -149,12 +176,12 @@ static uint64_t parse_payload(Parser *parser, AttributeKind kind) {
 }
 
 static Attribute parse_keyword_attribute(Parser *parser, AttributeKind kind) {
-  enum { ASYNCHRONOUS = 2 };
-  Attribute attribute = {.kind = kind};
   advance(parser);
+  if (kind == ATTRIBUTE_DEAD_ON_RETURN && at(parser, '(')) kind = ATTRIBUTE_DEAD_ON_RETURN_BYTES;
+  Attribute attribute = {.kind = kind};
   if (attribute_table[kind].form == ATTRIBUTE_FORM_FLAG) return attribute;
   if (kind == ATTRIBUTE_UWTABLE && !at(parser, '(')) {
-    attribute.value = ASYNCHRONOUS;
+    attribute.value = UNWIND_TABLE_ASYNC;
   } else if ((kind == ATTRIBUTE_ALIGN || kind == ATTRIBUTE_ALIGNSTACK) && !at(parser, '(')) {
     accept(parser, '=');
     attribute.value = parse_alignment(parser);

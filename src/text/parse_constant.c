@@ -110,10 +110,9 @@ static Constant parse_splat(Parser *parser, Type type) {
 
 /* ---- Expressions ---- */
 
-Flags parse_flags(Parser *parser, Opcode op) {
+Flags parse_flags(Parser *parser, Flags allowed) {
   Flags flags = 0;
-  for (; token_of(parser)->meaning.flags & opcode_table[op].allowed_flags; advance(parser))
-    flags |= token_of(parser)->meaning.flags;
+  for (; token_of(parser)->meaning.flags & allowed; advance(parser)) flags |= token_of(parser)->meaning.flags;
   return flags;
 }
 
@@ -168,7 +167,8 @@ Constant parse_constant_expression(Parser *parser) {
     fail(parser, "LLVM 22 has no constant '%s' expression; use an instruction",
          opcode_table[operation.op].keyword);
   advance(parser);
-  if (opcode_form(operation.op) != FORM_CAST) operation.flags = parse_flags(parser, operation.op);
+  if (opcode_form(operation.op) != FORM_CAST)
+    operation.flags = parse_flags(parser, opcode_table[operation.op].allowed_flags);
   Constant in_range =
       operation.op == OP_GEP && accept_word(parser, "inrange") ? parse_in_range(parser) : NO_CONSTANT;
   expect(parser, '(');

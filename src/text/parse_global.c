@@ -278,6 +278,11 @@ static Global parse_function_header(Parser *parser, bool has_body) {
   claim_groups(parser, global, NO_VALUE);
   GlobalRow *row = global_row(module, global);
   while (accept_placement(parser, row)) continue;
+  if (accept_word(parser, "prefalign")) {
+    expect(parser, '(');
+    row->preferred_alignment = (uint32_t)parse_alignment(parser);
+    expect(parser, ')');
+  }
   if (accept_word(parser, "gc")) row->garbage_collector = parse_string(parser);
   if (accept_word(parser, "prefix")) row->prefix = parse_typed_constant(parser);
   if (accept_word(parser, "prologue")) row->prologue = parse_typed_constant(parser);

@@ -318,7 +318,10 @@ static Operation parse_opcode(Parser *parser) {
     if (!at_word(parser, "call")) fail_expecting_word(parser, "call");
   }
   advance(parser);
-  operation.flags = parse_flags(parser, operation.op);
+  /* LLVM 23 allows fast-math flags on these two. Dropping a flag is always correct. */
+  Flags allowed = opcode_table[operation.op].allowed_flags;
+  Flags ignored = operation.op == OP_UITOFP || operation.op == OP_SITOFP ? FAST_MATH_FLAGS : 0;
+  operation.flags = parse_flags(parser, allowed | ignored) & allowed;
   return operation;
 }
 

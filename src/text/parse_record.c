@@ -98,6 +98,6 @@ bool parse_debug_intrinsic(Parser *parser) {
     Attachment attachment = parse_attachment(parser);
     if (attachment.kind == ATTACHMENT_DBG) row.location = attachment.node;
   }
-  append_record(parser, row);
+  if (row.location) append_record(parser, row);
   return true;
 }

@@ -229,8 +229,7 @@ Constant parse_constant(Parser *parser, Type type);
 Constant parse_typed_constant(Parser *parser);
 /* One that gives its own type. */
 Constant parse_constant_expression(Parser *parser);
-/* Those that the opcode allows. */
-Flags parse_flags(Parser *parser, Opcode op);
+Flags parse_flags(Parser *parser, Flags allowed);
 /* A block of a function that has been read, whose numbers are forgotten. */
 Block find_finished_block(Parser *parser, Function *fn, Name label);
 /* Binds the addresses that were taken of the current function's blocks. */

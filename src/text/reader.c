@@ -34,10 +34,32 @@ static void parse_preamble(Parser *parser) {
                     : layout_for_triple(&parser->arena, symbol_text(module, module->triple)));
 }
 
+/* LLVM 23's `(target_features: "...", target_cpu: "...")`, if it is there. */
+static void parse_assembly_target(Parser *parser, bool is_first) {
+  Module *module = parser->module;
+  const char *position = here(parser);
+  Symbol features = NO_SYMBOL, cpu = NO_SYMBOL;
+  bool is_given = accept(parser, '(');
+  for (uint32_t count = 0; is_given && list_continues(parser, count, ')'); count++) {
+    Symbol *property = at_text(parser, TOKEN_LABEL, "target_cpu") ? &cpu : &features;
+    if (property != &cpu && !at_text(parser, TOKEN_LABEL, "target_features"))
+      fail_expecting(parser, "'target_features:' or 'target_cpu:'");
+    advance(parser);
+    *property = parse_string(parser);
+  }
+  if (!is_first && (features != module->assembly_features || cpu != module->assembly_cpu))
+    fail_at(parser, position, "nanopt needs all of a module's assembly to be for one target");
+  module->assembly_features = features;
+  module->assembly_cpu = cpu;
+}
+
 static void parse_module_assembly(Parser *parser, Buffer *assembly) {
   expect_word(parser, "asm");
-  buffer_add(assembly, symbol_text(parser->module, parse_string(parser)));
-  if (assembly->length && assembly->bytes[assembly->length - 1] != '\n') buffer_add_char(assembly, '\n');
+  parse_assembly_target(parser, !assembly->length);
+  do {
+    buffer_add(assembly, symbol_text(parser->module, parse_string(parser)));
+    if (assembly->length && assembly->bytes[assembly->length - 1] != '\n') buffer_add_char(assembly, '\n');
+  } while (at(parser, TOKEN_STRING));
 }
 
 /* `^0 = kind: (...)`. A ThinLTO summary describes the code as it was, so `opt` drops it too. */

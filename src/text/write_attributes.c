@@ -28,6 +28,22 @@ static void put_captures(Writer *writer, uint32_t value) {
   put_capture_set(writer, returned);
 }
 
+static void put_denormal_pair(Writer *writer, uint32_t pair) {
+  uint32_t output = pair & DENORMAL_DYNAMIC, input = pair >> DENORMAL_MODE_BITS;
+  put(writer, keyword_for(KEYWORDS_DENORMAL_MODE, output));
+  if (input == output) return;
+  put_char(writer, '|');
+  put(writer, keyword_for(KEYWORDS_DENORMAL_MODE, input));
+}
+
+static void put_denormal_modes(Writer *writer, uint32_t value) {
+  uint32_t usual = value & (uint32_t)low_bits(DENORMAL_FLOAT_SHIFT), of_float = value >> DENORMAL_FLOAT_SHIFT;
+  if (usual || !of_float) put_denormal_pair(writer, usual);
+  if (usual == of_float) return;
+  put_text(writer, usual ? ", float: " : "float: ");
+  put_denormal_pair(writer, of_float);
+}
+
 /* What stands in the parentheses. */
 static void put_number_payload(Writer *writer, Attribute attribute) {
   uint32_t high = (uint32_t)(attribute.value >> 32), low = (uint32_t)attribute.value;
@@ -45,6 +61,7 @@ static void put_number_payload(Writer *writer, Attribute attribute) {
     put_number(writer, low);
     break;
   case ATTRIBUTE_CAPTURES: put_captures(writer, low); break;
+  case ATTRIBUTE_DENORMAL_FPENV: put_denormal_modes(writer, low); break;
   case ATTRIBUTE_MEMORY: put_memory_effects(writer, low); break;
   case ATTRIBUTE_NOFPCLASS: put_keyword_set(writer, KEYWORDS_FLOAT_CLASS, low, " "); break;
   case ATTRIBUTE_UWTABLE: put(writer, keyword_for(KEYWORDS_UNWIND_TABLE, low)); break;

@@ -107,6 +107,11 @@ static void put_placement(Writer *writer, const GlobalRow *row) {
     put_text(writer, "align ");
     put_number(writer, row->alignment);
   }
+  if (row->preferred_alignment) {
+    put_text(writer, " prefalign(");
+    put_number(writer, row->preferred_alignment);
+    put_char(writer, ')');
+  }
 }
 
 static void put_variable_contents(Writer *writer, const GlobalRow *row) {
@@ -211,6 +216,23 @@ static void put_setting(Writer *writer, const char *before, Symbol text) {
   if (text) put_char(writer, '\n');
 }
 
+static void put_assembly(Writer *writer) {
+  const Module *module = writer->module;
+  bool has_target = module->assembly_features || module->assembly_cpu;
+  put_char(writer, '\n');
+  if (has_target) {
+    put_text(writer, "module asm(");
+    put_option(writer, "target_features: ", module->assembly_features);
+    put_option(writer, module->assembly_features ? ", target_cpu: " : "target_cpu: ", module->assembly_cpu);
+    put_text(writer, ")\n");
+  }
+  for (String rest = symbol_text(module, module->assembly); rest.length;) {
+    put_text(writer, has_target ? "    " : "module asm ");
+    put_quoted(writer, string_split(&rest, '\n'));
+    put_char(writer, '\n');
+  }
+}
+
 static void put_module_heading(Writer *writer) {
   const Module *module = writer->module;
   String identifier = symbol_text(module, module->identifier);
@@ -223,12 +245,7 @@ static void put_module_heading(Writer *writer) {
   put_setting(writer, "source_filename = ", module->source_filename);
   put_setting(writer, "target datalayout = ", module->layout_text);
   put_setting(writer, "target triple = ", module->triple);
-  if (module->assembly) put_char(writer, '\n');
-  for (String rest = symbol_text(module, module->assembly); rest.length;) {
-    put_text(writer, "module asm ");
-    put_quoted(writer, string_split(&rest, '\n'));
-    put_char(writer, '\n');
-  }
+  if (module->assembly) put_assembly(writer);
 }
 
 static void put_comdats_of(Writer *writer, GlobalKind kind, bool *is_written) {

@@ -5,7 +5,7 @@
 
 #define ANY "*"
 #define APPLE "darwin* macos* ios* tvos* watchos* xros* driverkit* *macho"
-#define WINDOWS "windows* win32* mingw* cygwin* uefi*"
+#define WINDOWS "windows* win32* uefi*"
 
 static const struct {
   const char *architectures, *systems, *layout;

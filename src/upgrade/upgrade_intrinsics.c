@@ -185,6 +185,7 @@ static void rewrite_call(Function *fn, Value call, const Outdated *outdated) {
   }
   operands[signature.new_count] = value_constant(fn, global_row(module, callee)->address);
   Operation operation = {.op = OP_CALL, .type = type_of(fn, call), .shape = call_shape(module, &shape, NULL)};
+  if (signature.change == MOVE_ALIGNMENT) operation.tail = operation_of(fn, call)->tail;
   Value replacement = instruction_create(fn, operation, operands, signature.new_count + 1U);
   NodeNotes notes = *notes_of(fn, call);
   *notes_of(fn, replacement) =
