@@ -18,17 +18,23 @@ typedef struct SavedState {
   mpfr_exp_t least_exponent, greatest_exponent;
 } SavedState;
 
+static bool is_default_range(SavedState state) {
+  return state.least_exponent == MPFR_EMIN_DEFAULT && state.greatest_exponent == MPFR_EMAX_DEFAULT;
+}
+
 static SavedState enter_mpfr(void) {
   SavedState saved = {mpfr_flags_save(), mpfr_get_emin(), mpfr_get_emax()};
+  if (is_default_range(saved)) return saved;
   mpfr_set_emin(MPFR_EMIN_DEFAULT);
   mpfr_set_emax(MPFR_EMAX_DEFAULT);
   return saved;
 }
 
 static void leave_mpfr(SavedState saved) {
+  mpfr_flags_restore(saved.flags, MPFR_FLAGS_ALL);
+  if (is_default_range(saved)) return;
   mpfr_set_emin(saved.least_exponent);
   mpfr_set_emax(saved.greatest_exponent);
-  mpfr_flags_restore(saved.flags, MPFR_FLAGS_ALL);
 }
 
 static void set_number(Number *number, Unpacked value, uint32_t precision) {

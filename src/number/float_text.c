@@ -238,28 +238,28 @@ static int64_t digits_to_cut(size_t bit_count) {
   return bit_count > KEPT_BITS ? (int64_t)(bit_count - KEPT_BITS) * 59 / 196 : 0;
 }
 
-/* `odd * 2^scale` cut down. */
-static Decimal cut_long_decimal(Uint128 odd, int64_t scale) {
-  mp_limb_t limbs[2] = {(uint64_t)odd, (uint64_t)(odd >> 64)};
-  mpz_t whole, factor;
-  mpz_init(whole);
-  mpz_ui_pow_ui(whole, scale < 0 ? 5 : 2, (unsigned long)(scale < 0 ? -scale : scale));
-  mpz_mul(whole, whole, mpz_roinit_n(factor, limbs, 2));
-  int64_t cut = digits_to_cut(mpz_sizeinbase(whole, 2));
-  mpz_init(factor);
-  mpz_ui_pow_ui(factor, 10, (unsigned long)cut);
-  mpz_tdiv_q(whole, whole, factor);
-  Decimal decimal = {.digits = mpz_get_ui(whole), .exponent = MIN(scale, 0) + cut};
-  mpz_clears(whole, factor, NULL);
-  return decimal;
-}
-
+/* `odd * 2^scale`, cut down. */
 static Decimal cut_decimal(Uint128 odd, int64_t scale) {
-  if (odd >> 64 || scale < -LARGEST_WORD_POWER_OF_FIVE || scale >= 64) return cut_long_decimal(odd, scale);
-  Uint128 whole = scale < 0 ? odd * power(5, -scale) : odd << scale;
-  int64_t cut = digits_to_cut(128 - uint128_leading_zeros(whole));
-  return (Decimal){.digits = (uint64_t)((whole >> cut) / power(5, cut / 2) / power(5, cut - cut / 2)),
-                   .exponent = MIN(scale, 0) + cut};
+  enum { MOST_LIMBS = 608 }; /* For 2^113 * 5^16494, the longest fp128. */
+  mp_limb_t limbs[MOST_LIMBS];
+  limbs[0] = (uint64_t)odd;
+  limbs[1] = (uint64_t)(odd >> 64);
+  mp_size_t count = limbs[1] ? 2 : 1;
+  for (int64_t left = scale < 0 ? -scale : scale; left > 0; left -= LARGEST_WORD_POWER_OF_FIVE) {
+    limbs[count] =
+        mpn_mul_1(limbs, limbs, count, power(scale < 0 ? 5 : 2, MIN(left, LARGEST_WORD_POWER_OF_FIVE)));
+    count += limbs[count] != 0;
+  }
+  int64_t cut = digits_to_cut(64 * (size_t)(count - 1) + floor_log2(limbs[count - 1]) + 1);
+  /* Dividing by 2^cut first leaves fewer limbs to divide by 5^cut. */
+  mp_limb_t *kept = limbs + cut / 64;
+  count -= cut / 64;
+  if (cut % 64) mpn_rshift(kept, kept, count, (unsigned)(cut % 64));
+  for (int64_t left = cut; left > 0; left -= LARGEST_WORD_POWER_OF_FIVE) {
+    count -= !kept[count - 1];
+    mpn_divrem_1(kept, 0, kept, count, power(5, MIN(left, LARGEST_WORD_POWER_OF_FIVE)));
+  }
+  return (Decimal){.digits = kept[0], .exponent = MIN(scale, 0) + cut};
 }
 
 /* Exactly six digits, unless the value is zero. */
@@ -274,10 +274,22 @@ static Decimal shown_decimal(Unpacked value) {
   return decimal;
 }
 
+/* A quick way to see that most computed doubles are far from any decimal of six digits: scaled by a power of
+ * ten to at least six digits, such a decimal is an integer. Half a unit of a double is below 2^-29 there. */
+static bool is_far_from_short_decimals(Unpacked value) {
+  if (value.kind != UNPACKED_NUMBER || value.exponent > 16 || value.exponent < -64) return false;
+  int64_t tens = (16 - value.exponent) * 77 / 256 + 1; /* The product lies between 10^5 and 2^22. */
+  Uint128 scaled = (value.significand >> 64) * power(5, tens);
+  uint32_t fraction = (uint32_t)(scaled >> (63 - value.exponent - tens - 24)) << 8;
+  return fraction && fraction != UINT32_MAX << 8;
+}
+
 /* Prints `a` if it is finite and six digits read back as the same value. */
 static bool print_decimal(Buffer *buffer, Float a) {
   if (!float_is_finite(a)) return false;
-  Decimal decimal = shown_decimal(float_unpack(a));
+  Unpacked value = float_unpack(a);
+  if (a.format == FLOAT_DOUBLE && is_far_from_short_decimals(value)) return false;
+  Decimal decimal = shown_decimal(value);
   if (!float_identical(a, pack_literal(a.format, unpack_decimal(decimal, a.format)))) return false;
   int64_t exponent = decimal.exponent + SHOWN_DIGITS - 1;
   char text[] = "-0.000000e+0";

@@ -284,6 +284,10 @@ Integer integer_resize_saturating(Arena *arena, Integer a, uint32_t width, Signe
 
 /* ---- Text ---- */
 
+/* A table, because digits and letters alternate too randomly for a branch. Digits have 16 added. */
+const uint8_t hex_digit_table[256] = {['0'] = 16, 17, 18, 19, 20, 21,         22, 23, 24, 25, ['A'] = 26,
+                                      27,         28, 29, 30, 31, ['a'] = 26, 27, 28, 29, 30, 31};
+
 /* The digits are valid. */
 static Integer parse_wide(Arena *arena, String digits, unsigned base, uint32_t width) {
   /* Both bases are even, so only the last `width` digits reach the low `width` bits. */

@@ -163,9 +163,9 @@ void integer_print(Buffer *buffer, Integer a, Signedness signedness);
 /* Upper-case digits without a prefix, padded with zeros to at least `digit_count`. */
 void integer_print_hex(Buffer *buffer, Integer a, uint32_t digit_count);
 
+extern const uint8_t hex_digit_table[256];
+
 /* 0 to 15 for a digit of either case, and 16 for any other character. */
 static inline unsigned hex_digit_value(char character) {
-  unsigned digit = (unsigned)(character - '0'), letter = (unsigned)((character | 0x20) - 'a');
-  if (digit < 10) return digit;
-  return letter < 6 ? letter + 10 : 16;
+  return hex_digit_table[(unsigned char)character] ^ 16U;
 }
