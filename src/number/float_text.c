@@ -278,7 +278,7 @@ static Decimal shown_decimal(Unpacked value) {
  * ten to at least six digits, such a decimal is an integer. Half a unit of a double is below 2^-29 there. */
 static bool is_far_from_short_decimals(Unpacked value) {
   if (value.kind != UNPACKED_NUMBER || value.exponent > 16 || value.exponent < -64) return false;
-  int64_t tens = (16 - value.exponent) * 77 / 256 + 1; /* The product lies between 10^5 and 2^22. */
+  int64_t tens = (17 - value.exponent) * 77 / 256 + 1; /* The product lies between 10^5 and 2^22. */
   Uint128 scaled = (value.significand >> 64) * power(5, tens);
   uint32_t fraction = (uint32_t)(scaled >> (63 - value.exponent - tens - 24)) << 8;
   return fraction && fraction != UINT32_MAX << 8;

@@ -84,6 +84,18 @@ TEST(every_bit_pattern_survives_printing) {
   }
 }
 
+/* From 5.24288 up, LLVM sometimes falls back on hexadecimal. */
+TEST(short_decimals_print_as_decimals) {
+  Random random = {3};
+  for (int i = 0; i < 20000; i++) {
+    char text[32];
+    snprintf(text, sizeof text, "%u.%05u0e%+03d", 1 + random_below(&random, 4), random_below(&random, 100000),
+             i % 80 - 40);
+    assert_string_equal(print(parse(FLOAT_DOUBLE, text).value, FLOAT_SPELLING_LLVM_22), text);
+  }
+  assert_string_equal(print(parse(FLOAT_DOUBLE, "9.53125").value, FLOAT_SPELLING_LLVM_22), "9.531250e+00");
+}
+
 TEST(decimals_round_as_in_the_c_library) {
   Random random = {2};
   for (int i = 0; i < 20000; i++) {
@@ -134,6 +146,7 @@ int main(void) {
       cmocka_unit_test(literals_print_as_in_llvm),
       cmocka_unit_test(bad_literals_are_refused),
       cmocka_unit_test(every_bit_pattern_survives_printing),
+      cmocka_unit_test(short_decimals_print_as_decimals),
       cmocka_unit_test(decimals_round_as_in_the_c_library),
       cmocka_unit_test(nan_tags_give_their_payloads),
   };
