@@ -16,10 +16,19 @@ typedef struct Folding {
   unsigned observed_exceptions;
 } Folding;
 
-/* In the default environment, or in a `strictfp` function in an unknown one. */
-Folding folding_start(Module *module, AttributeSet attributes, Primitive primitive, Type type);
 /* Assumes any rounding mode, and that every exception is observed. */
-void folding_make_strict(Folding *folding);
+static inline void folding_make_strict(Folding *folding) {
+  folding->has_dynamic_rounding = primitive_is_float(folding->computation.primitive);
+  folding->observed_exceptions = ~0U;
+}
+
+/* In the default environment, or in a `strictfp` function in an unknown one. */
+static inline Folding folding_start(Module *module, AttributeSet attributes, Primitive primitive, Type type) {
+  Folding folding = {.computation = computation_start(module, primitive, 0, type, attributes)};
+  if (attributes_have(module, attributes, ATTRIBUTE_STRICTFP)) folding_make_strict(&folding);
+  return folding;
+}
+
 /* On scalars or lane by lane, for a result of `type`. */
 Constant fold_lanes(const Folding *folding, Type type, const Constant *operands);
 

@@ -86,17 +86,6 @@ static Scalar choose_for_undef(const Computation *computation, Type type, uint32
 
 /* ---- The environment ---- */
 
-void folding_make_strict(Folding *folding) {
-  folding->has_dynamic_rounding = primitive_is_float(folding->computation.primitive);
-  folding->observed_exceptions = ~0U;
-}
-
-Folding folding_start(Module *module, AttributeSet attributes, Primitive primitive, Type type) {
-  Folding folding = {.computation = computation_start(module, primitive, 0, type, attributes)};
-  if (attributes_have(module, attributes, ATTRIBUTE_STRICTFP)) folding_make_strict(&folding);
-  return folding;
-}
-
 /* Every other mode's result lies between those of rounding up and rounding down. */
 static bool depends_on_rounding(Computation computation, const Scalar *operands) {
   computation.rounding = ROUND_UPWARD;

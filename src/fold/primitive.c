@@ -157,15 +157,3 @@ String primitive_signature(Primitive primitive) {
   assert(primitive.kind);
   return signatures[primitive.kind];
 }
-
-Computation computation_start(Module *module, Primitive primitive, Flags flags, Type type,
-                              AttributeSet attributes) {
-  bool is_pair = type_kind(module, type) == KIND_STRUCT;
-  return (Computation){.module = module,
-                       .primitive = primitive,
-                       .flags = flags,
-                       .type = type_scalar(module, is_pair ? type_element(module, type, 0) : type),
-                       .second_type = is_pair ? type_scalar(module, type_element(module, type, 1)) : NO_TYPE,
-                       .rounding = ROUND_NEAREST_EVEN,
-                       .attributes = attributes};
-}

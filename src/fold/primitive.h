@@ -65,8 +65,17 @@ typedef struct Computation {
 } Computation;
 
 /* One in the default rounding mode. `type` is that of the whole result. */
-Computation computation_start(Module *module, Primitive primitive, Flags flags, Type type,
-                              AttributeSet attributes);
+static inline Computation computation_start(Module *module, Primitive primitive, Flags flags, Type type,
+                                            AttributeSet attributes) {
+  bool is_pair = type_kind(module, type) == KIND_STRUCT;
+  return (Computation){.module = module,
+                       .primitive = primitive,
+                       .flags = flags,
+                       .type = type_scalar(module, is_pair ? type_element(module, type, 0) : type),
+                       .second_type = is_pair ? type_scalar(module, type_element(module, type, 1)) : NO_TYPE,
+                       .rounding = ROUND_NEAREST_EVEN,
+                       .attributes = attributes};
+}
 
 typedef enum Verdict { VERDICT_DEFINED, VERDICT_POISON, VERDICT_UNDEFINED_BEHAVIOR } Verdict;
 
