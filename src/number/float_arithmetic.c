@@ -1,7 +1,8 @@
 /* Float arithmetic and the functions of <math.h>, on MPFR.
  *
  * MPFR computes two bits more than the format holds, rounding toward zero in an exponent range far wider
- * than any format's, and says whether that was exact. That is all `float_pack` needs to round once. */
+ * than any format's, and says whether that was exact. That is all `float_pack` needs to round once.
+ * The commonest functions first try an estimate, which settles nearly every inexact case. */
 #include "number/unpacked.h"
 
 #include <mpfr.h>
@@ -148,10 +149,24 @@ Float float_fused_multiply_add(Float a, Float b, Float c, FloatEnvironment *envi
   return compute((Operation){.ternary = mpfr_fma}, (Float[]){a, b, c}, 3, environment);
 }
 
+/* An estimate rounds as the truth does, in every mode, if no number of 54 bits lies near it: if the 20 bits
+ * that follow are not all alike. Exact results never pass. */
+static bool round_estimate(FloatFormat format, Unpacked estimate, FloatEnvironment *environment,
+                           Float *result) {
+  uint64_t following = (uint64_t)(estimate.significand >> (128 - 54 - 20)) & low_bits(20);
+  if (!following || following == low_bits(20)) return false;
+  *result = float_pack(format, estimate, environment);
+  return true;
+}
+
 Float float_unary(FloatUnaryFunction function, Float a, FloatEnvironment *environment) {
 #define X(NAME, name) {.unary = mpfr_##name},
   static const Operation operations[] = {FLOAT_UNARY_FUNCTIONS(X)};
 #undef X
+  Float result;
+  if (a.format <= FLOAT_DOUBLE &&
+      round_estimate(a.format, estimate_unary(function, float_unpack(a)), environment, &result))
+    return result;
   return compute(operations[function], &a, 1, environment);
 }
 
@@ -159,5 +174,9 @@ Float float_binary(FloatBinaryFunction function, Float a, Float b, FloatEnvironm
 #define X(NAME, name) {.binary = mpfr_##name},
   static const Operation operations[] = {FLOAT_BINARY_FUNCTIONS(X)};
 #undef X
+  Float result;
+  if (function == FLOAT_POW && a.format <= FLOAT_DOUBLE &&
+      round_estimate(a.format, estimate_power(float_unpack(a), float_unpack(b)), environment, &result))
+    return result;
   return compute(operations[function], (Float[]){a, b}, 2, environment);
 }

@@ -71,3 +71,7 @@ Float float_pack(FloatFormat format, Unpacked value, FloatEnvironment *environme
 
 /* The value of a decimal or hexadecimal literal as C writes them. The text ends in NUL. */
 Unpacked unpacked_from_text(const char *text);
+
+/* Within 2^-80 of the result, relatively, for operands of at most 53 bits. Zero if there is no quick way. */
+Unpacked estimate_unary(FloatUnaryFunction function, Unpacked a);
+Unpacked estimate_power(Unpacked base, Unpacked exponent);
