@@ -1,12 +1,13 @@
 """lit's configuration; `./dev test` passes the build folder as the parameter `build`.
 
 Tests find nanopt, nanopt-cc and LLVM 22's tools (as opt, FileCheck, not, clang...) on PATH. `%root` is the
-checkout and `%build` the build folder. The features for REQUIRES lines are `sanitizers`, `x86_64` and the
-host's processor flags, such as `avx2` and `avx512f`.
+checkout and `%build` the build folder. The features for REQUIRES lines are `sanitizers`, `x86_64`, the
+host's processor flags, such as `avx2` and `avx512f`, and the optional programs `rustc` and `ccache`.
 """
 
 import os
 import platform
+import shutil
 import site
 from pathlib import Path
 
@@ -31,6 +32,7 @@ config.environment["ASAN_OPTIONS"] = "abort_on_error=1:allocator_may_return_null
 config.environment["UBSAN_OPTIONS"] = "abort_on_error=1:print_stacktrace=1"
 
 config.available_features.add(platform.machine())
+config.available_features.update(filter(shutil.which, ["rustc", "ccache"]))
 if "NANOPT_SANITIZE:STRING=\n" not in (build / "CMakeCache.txt").read_text():
     config.available_features.add("sanitizers")
 for line in Path("/proc/cpuinfo").read_text().splitlines():

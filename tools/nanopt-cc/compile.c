@@ -1,9 +1,9 @@
 #include "nanopt-cc/compile.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "api/options.h"
@@ -48,6 +48,9 @@ static const char *const llvm_targets[] = {"bpf", "spir", "dxil"};
 static const char *const front_end_flags[] = {
     "-dependency-file", "-MT", "-serialize-diagnostic-file", "-mlink-builtin-bitcode", "-mlink-bitcode-file",
 };
+
+/* Starts of single words of the same kind. */
+static const char *const front_end_prefixes[] = {"-ftime-trace", "-fembed-offload-object"};
 
 /* A pass is turned off by the absence of one flag, or by the presence of another. */
 static const struct {
@@ -130,10 +133,12 @@ static Command back_end_of(Arena *arena, Command job, bool optimizing) {
   Command back = {0};
   for (uint32_t i = 0; i < job.count; i++) {
     if (nanopt_option_at(job, i) || IS_LISTED(job.items[i], front_end_flags)) i++;
-    else if (!after_prefix(job.items[i], "-ftime-trace")) array_push(arena, &back, job.items[i]);
+    else if (!starts_with_listed(job.items[i], front_end_prefixes, COUNT_OF(front_end_prefixes)))
+      array_push(arena, &back, job.items[i]);
   }
   set_value_after(back, "-x", "ir");
   back.items[input_position(back)] = "-";
+  array_push(arena, &back, "-Wno-unknown-warning-option"); /* The front end has said so. */
   if (!optimizing) array_push(arena, &back, "-disable-llvm-passes");
   return back;
 }
@@ -199,22 +204,25 @@ static void print_unless_warning(void *unused, const nanopt_diagnostic *diagnost
 typedef struct Stage {
   pid_t process;
   int bitcode;
+  int messages; /* The back end's wait in this file, or both clangs would complain of one bad flag. */
 } Stage;
 
 static Stage start_front_end(Arena *arena, Command job) {
   Pipe pipe = open_pipe();
-  pid_t process =
-      start_process(arena, front_end_of(arena, job), &(Redirection){pipe.writer, BITCODE_DESCRIPTOR}, 1);
+  Redirection output = {pipe.writer, BITCODE_DESCRIPTOR};
+  pid_t process = start_process(arena, front_end_of(arena, job), &output, 1);
   close(pipe.writer);
-  return (Stage){process, pipe.reader};
+  return (Stage){.process = process, .bitcode = pipe.reader};
 }
 
 static Stage start_back_end(Arena *arena, Command job, bool optimizing) {
   Pipe pipe = open_pipe();
+  int messages = memfd_create("messages", MFD_CLOEXEC);
+  Redirection redirections[] = {{pipe.reader, STDIN_FILENO}, {messages, STDERR_FILENO}};
   pid_t process =
-      start_process(arena, back_end_of(arena, job, optimizing), &(Redirection){pipe.reader, STDIN_FILENO}, 1);
+      start_process(arena, back_end_of(arena, job, optimizing), redirections, COUNT_OF(redirections));
   close(pipe.reader);
-  return (Stage){process, pipe.writer};
+  return (Stage){process, pipe.writer, messages};
 }
 
 static int finish(Stage stage) {
@@ -223,15 +231,24 @@ static int finish(Stage stage) {
 }
 
 /* Closing its input would not do: it would compile an empty module. */
-static void cancel(Stage back_end) {
+static int cancel(Stage back_end, int status) {
   kill(back_end.process, SIGKILL);
   finish(back_end);
+  close(back_end.messages);
+  return status;
 }
 
 /* If the write fails, the back end has ended early, and its exit status tells why. */
-static int generate_code(Stage back_end, String bitcode) {
+static int generate_code(Arena *arena, Stage back_end, String bitcode) {
   write_descriptor(back_end.bitcode, bitcode);
-  return finish(back_end);
+  int status = finish(back_end);
+  Buffer messages = {.heap = arena->heap};
+  lseek(back_end.messages, 0, SEEK_SET);
+  read_descriptor(back_end.messages, "the back end's messages", &messages);
+  write_descriptor(STDERR_FILENO, buffer_contents(&messages));
+  buffer_free(&messages);
+  close(back_end.messages);
+  return status;
 }
 
 static bool optimize(Arena *arena, Command job, nanopt_context *context, String *bitcode) {
@@ -249,19 +266,17 @@ static int run_stages(Arena *arena, Command job, nanopt_context *context, Buffer
   read_descriptor(front_end.bitcode, job_input(job), unoptimized);
   int status = finish(front_end);
   String bitcode = buffer_contents(unoptimized);
-  if (status || nanopt_read(context, (nanopt_bytes){bitcode.bytes, bitcode.length}, job_input(job))) {
-    cancel(back_end);
-    return status ? status : EXIT_FAILURE;
-  }
+  if (status || !bitcode.length) return cancel(back_end, status); /* As after -Xclang -ast-dump. */
+  if (nanopt_read(context, (nanopt_bytes){bitcode.bytes, bitcode.length}, job_input(job)))
+    return cancel(back_end, EXIT_FAILURE);
   if (nanopt_needs_llvm(context)) {
     announce_hand_over(job, nanopt_needs_llvm(context));
-    cancel(back_end);
-    return generate_code(start_back_end(arena, job, true), bitcode);
+    cancel(back_end, EXIT_SUCCESS);
+    return generate_code(arena, start_back_end(arena, job, true), bitcode);
   }
   buffer_free(unoptimized);
-  if (optimize(arena, job, context, &bitcode)) return generate_code(back_end, bitcode);
-  cancel(back_end);
-  return EXIT_FAILURE;
+  if (!optimize(arena, job, context, &bitcode)) return cancel(back_end, EXIT_FAILURE);
+  return generate_code(arena, back_end, bitcode);
 }
 
 int compile(Arena *arena, Command job) {
