@@ -81,3 +81,14 @@ void call_set_attributes(Function *fn, Value call, AttributeList attributes) {
   head.attributes = attributes;
   operation_of(fn, call)->shape = call_shape(fn->module, &head, old->bundles);
 }
+
+Access call_argument_access(const Function *fn, Value call, uint32_t position) {
+  uint32_t slot = SLOT_PARAMETER + position;
+  /* The copy for `byval` is made by the caller, whatever the callee does. */
+  if (call_has(fn, call, slot, ATTRIBUTE_BYVAL)) return ACCESS_READ;
+  if (call_has(fn, call, slot, ATTRIBUTE_READNONE)) return ACCESS_NONE;
+  Access access = memory_access(call_memory_effects(fn, call), MEMORY_ARGUMENTS);
+  if (call_has(fn, call, slot, ATTRIBUTE_READONLY)) access &= ACCESS_READ;
+  if (call_has(fn, call, slot, ATTRIBUTE_WRITEONLY)) access &= ACCESS_WRITE;
+  return access;
+}

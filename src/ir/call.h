@@ -54,6 +54,8 @@ bool call_has(const Function *fn, Value call, uint32_t slot, AttributeKind kind)
 /* The call site's value for it, or else its target's, or else `otherwise`. */
 uint64_t call_attribute_value(const Function *fn, Value call, uint32_t slot, AttributeKind kind,
                               uint64_t otherwise);
+/* What the callee may do through one pointer argument, if it does not capture it. */
+Access call_argument_access(const Function *fn, Value call, uint32_t position);
 /* What the attributes of both, and the bundles, allow the call to do. */
 MemoryEffects call_memory_effects(const Function *fn, Value call);
 

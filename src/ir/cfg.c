@@ -22,9 +22,7 @@ Block target_for_constant(const Function *fn, Value terminator, Constant conditi
 }
 
 bool block_is_pad(const Function *fn, Block block) {
-  Value first = block_first(fn, block);
-  while (opcode_of(fn, first) == OP_PHI) first = next_instruction(fn, first);
-  return opcode_has(opcode_of(fn, first), OPCODE_PAD);
+  return opcode_has(opcode_of(fn, first_after_phis(fn, block)), OPCODE_PAD);
 }
 
 /* Layout */

@@ -3,8 +3,7 @@
 #include "ir/record.h"
 
 Position position_after_phis(const Function *fn, Block block) {
-  Value first = block_first(fn, block);
-  while (opcode_of(fn, first) == OP_PHI) first = next_instruction(fn, first);
+  Value first = first_after_phis(fn, block);
   if (opcode_has(opcode_of(fn, first), OPCODE_PAD)) first = next_instruction(fn, first);
   return (Position){block, first};
 }
@@ -175,9 +174,7 @@ void instruction_replace(Function *fn, Value old, Value replacement) {
 
 Value phi_create(Function *fn, Block block, Type type) {
   Value phi = instruction_create(fn, (Operation){.op = OP_PHI, .type = type}, NULL, 0);
-  Value before = block_first(fn, block);
-  while (opcode_of(fn, before) == OP_PHI) before = next_instruction(fn, before);
-  instruction_insert(fn, phi, (Position){block, before});
+  instruction_insert(fn, phi, (Position){block, first_after_phis(fn, block)});
   return phi;
 }
 

@@ -23,6 +23,11 @@ static inline Position position_at_end(Block block) { return (Position){block, N
 static inline Position position_before_terminator(const Function *fn, Block block) {
   return (Position){block, block_terminator(fn, block)};
 }
+static inline Value first_after_phis(const Function *fn, Block block) {
+  Value first = block_first(fn, block);
+  while (opcode_of(fn, first) == OP_PHI) first = next_instruction(fn, first);
+  return first;
+}
 /* After the phis and any landing pad. A block that begins with `catchswitch` has no such place. */
 Position position_after_phis(const Function *fn, Block block);
 

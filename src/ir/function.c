@@ -91,6 +91,12 @@ Value value_constant(Function *fn, Constant constant) {
   return value;
 }
 
+Value used_constant_after(const Function *fn, Value previous) {
+  for (Value value = previous + 1; value < fn->nodes.count; value++)
+    if (is_constant(fn, value) && has_uses(fn, value)) return value;
+  return NO_VALUE;
+}
+
 Block block_after(const Function *fn, Block block) {
   /* An erased block keeps its link. */
   do block = block_row(fn, block)->next;

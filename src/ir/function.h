@@ -161,6 +161,11 @@ static inline Value value_undef(Function *fn, Type type) {
   return value_constant(fn, constant_undef(fn->module, type));
 }
 
+/* The rows of the constants that are operands, in order of creation. */
+#define FOR_EACH_USED_CONSTANT(value, fn)                                                                    \
+  for (Value value = used_constant_after(fn, NO_VALUE); value; value = used_constant_after(fn, value))
+Value used_constant_after(const Function *fn, Value previous);
+
 /* None if the value is not constant. */
 static inline Constant constant_of(const Function *fn, Value value) {
   return is_constant(fn, value) ? operation_of(fn, value)->constant : NO_CONSTANT;

@@ -132,6 +132,12 @@ static inline bool global_is_local(const GlobalRow *row) {
   return row->linkage == LINKAGE_PRIVATE || row->linkage == LINKAGE_INTERNAL;
 }
 
+/* Whether it may be left out when the module itself has no use for it. */
+static inline bool global_is_discardable(const GlobalRow *row) {
+  return global_is_local(row) || row->linkage == LINKAGE_LINKONCE || row->linkage == LINKAGE_LINKONCE_ODR ||
+         row->linkage == LINKAGE_AVAILABLE_EXTERNALLY;
+}
+
 /* Whether linking or loading may put something with another meaning in its place, or `noipa` says to act so.
  */
 bool global_is_interposable(const Module *module, const GlobalRow *row);

@@ -61,3 +61,8 @@ Value value_survivor(Function *fn, Value value) {
     fn->replacements.items[link] = survivor;
   return survivor;
 }
+
+void records_replace_value(Function *fn, Value old, Value replacement) {
+  for (uint32_t i = 0; i < fn->record_values.count; i++)
+    if (value_survivor(fn, fn->record_values.items[i]) == old) fn->record_values.items[i] = replacement;
+}

@@ -52,5 +52,8 @@ static inline Value record_value(Function *fn, Record record, uint32_t position)
   return value_survivor(fn, fn->record_values.items[record_row(fn, record)->first_value + position]);
 }
 
+/* For a value that is not erased but is no longer to be shown. It looks at every record. */
+void records_replace_value(Function *fn, Value old, Value replacement);
+
 /* Joins two circular lists, each known by its last record. */
 Record records_join(Function *fn, Record earlier, Record later);

@@ -2,7 +2,7 @@
 
 #include "analysis/alias.h"
 #include "analysis/code_size.h"
-#include "fold/fold.h"
+#include "pass/what_if.h"
 
 typedef struct BlockVisit {
   uint32_t iteration; /* The last in which the block may run. */
@@ -18,8 +18,7 @@ typedef struct Run {
 } Run;
 
 static Constant constant_now(const Run *run, Value value) {
-  if (is_loop_invariant(run->fn, run->loop, value)) return constant_of(run->fn, value);
-  return run->rehearsal->constants[value];
+  return supposed_constant(run->fn, run->rehearsal->constants, value);
 }
 
 static Constant merged_constant(const Run *run, Value phi) {
@@ -36,37 +35,19 @@ static Constant merged_constant(const Run *run, Value phi) {
   return merged;
 }
 
-static Constant folded_constant(const Run *run, Value value) {
-  enum { MOST_OPERANDS = 6 };
-  Constant operands[MOST_OPERANDS];
-  uint32_t count = operand_count(run->fn, value);
-  if (!count || count > MOST_OPERANDS || type_of(run->fn, value) == TYPE_VOID) return NO_CONSTANT;
-  for (uint32_t i = 0; i < count; i++)
-    if (!(operands[i] = constant_now(run, operand(run->fn, value, i)))) return NO_CONSTANT;
-  return fold_operation(run->fn, *operation_of(run->fn, value), operands, count);
-}
-
-static bool is_constant_offset(const Run *run, Value value) {
-  if (opcode_of(run->fn, value) != OP_GEP) return false;
-  for (uint32_t i = 1; i < operand_count(run->fn, value); i++)
-    if (!constant_now(run, operand(run->fn, value, i))) return false;
-  return true;
-}
-
 /* Constant offsets fold into addresses, and the elements of a local array may become registers. */
 static bool is_free(const Run *run, Value value) {
-  if (!is_plain_access(run->fn, value)) return is_constant_offset(run, value);
+  if (!is_plain_access(run->fn, value))
+    return is_constant_offset_supposing(run->fn, run->rehearsal->constants, value);
   Value pointer = access_pointer(run->fn, value);
-  return is_constant_offset(run, pointer) && opcode_of(run->fn, operand(run->fn, pointer, 0)) == OP_ALLOCA;
+  return is_constant_offset_supposing(run->fn, run->rehearsal->constants, pointer) &&
+         opcode_of(run->fn, operand(run->fn, pointer, 0)) == OP_ALLOCA;
 }
 
 static void follow_terminator(Run *run, Block block) {
   Function *fn = run->fn;
   Value terminator = block_terminator(fn, block);
-  Opcode op = opcode_of(fn, terminator);
-  Block target = NO_BLOCK;
-  if (op == OP_BRANCH || op == OP_SWITCH)
-    target = target_for_constant(fn, terminator, constant_now(run, operand(fn, terminator, 0)));
+  Block target = target_supposing(fn, run->rehearsal->constants, terminator);
   if (!target) run->size += instruction_size(fn, terminator);
   run->rehearsal->visits[block].target = target;
   FOR_EACH_SUCCESSOR (successor, fn, block) {
@@ -89,7 +70,7 @@ static void run_iteration(Run *run) {
       if (is_terminator(fn, value)) {
         follow_terminator(run, block);
       } else if (opcode_of(fn, value) != OP_PHI) {
-        rehearsal->constants[value] = folded_constant(run, value);
+        rehearsal->constants[value] = fold_supposing(fn, rehearsal->constants, value);
         if (!rehearsal->constants[value] && !is_free(run, value)) run->size += instruction_size(fn, value);
       } else if (block != run->loop->header) {
         rehearsal->constants[value] = merged_constant(run, value);
@@ -109,6 +90,18 @@ static bool enter_header(const Run *run, Block from, ConstantArray *incoming) {
   return has_constant;
 }
 
+static Forecast run_to_end(Run *run, uint32_t known_trips, uint32_t size_limit) {
+  ConstantArray incoming = {0};
+  Block from = loop_entering_block(run->fn, run->loop), latch = loop_latch(run->fn, run->loop);
+  for (uint32_t trips = 1; enter_header(run, from, &incoming) || known_trips; trips++, from = latch) {
+    run_iteration(run);
+    if (run->size > size_limit) break;
+    if (!run->goes_round || trips == known_trips) return (Forecast){trips, run->size};
+    if (run->steps > LIMIT_REHEARSAL_STEPS + size_limit || !(known_trips || run->decides_an_exit)) break;
+  }
+  return (Forecast){0};
+}
+
 Forecast rehearse_loop(Rehearsal *rehearsal, const Loop *loop, uint32_t known_trips, uint32_t size_limit) {
   Function *fn = rehearsal->fn;
   if (loop->block_count > 2 && loop->forest->has_irreducible_cycle) return (Forecast){0};
@@ -116,14 +109,9 @@ Forecast rehearse_loop(Rehearsal *rehearsal, const Loop *loop, uint32_t known_tr
     rehearsal->constants = arena_new(rehearsal->arena, Constant, fn->nodes.count);
     rehearsal->visits = arena_new(rehearsal->arena, BlockVisit, fn->blocks.count);
   }
-  Run run = {.rehearsal = rehearsal, .fn = fn, .loop = loop};
-  ConstantArray incoming = {0};
-  Block from = loop_entering_block(fn, loop), latch = loop_latch(fn, loop);
-  for (uint32_t trips = 1; enter_header(&run, from, &incoming) || known_trips; trips++, from = latch) {
-    run_iteration(&run);
-    if (run.size > size_limit) break;
-    if (!run.goes_round || trips == known_trips) return (Forecast){trips, run.size};
-    if (run.steps > LIMIT_REHEARSAL_STEPS + size_limit || !(known_trips || run.decides_an_exit)) break;
-  }
-  return (Forecast){0};
+  Forecast forecast =
+      run_to_end(&(Run){.rehearsal = rehearsal, .fn = fn, .loop = loop}, known_trips, size_limit);
+  FOR_EACH_LOOP_BLOCK (block, loop)
+    FOR_EACH_INSTRUCTION (value, fn, block) rehearsal->constants[value] = NO_CONSTANT;
+  return forecast;
 }

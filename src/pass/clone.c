@@ -20,7 +20,7 @@ static Value translate_weakly(Cloner *cloner, Value value) {
   return copy ? copy : value_poison(cloner->fn, type_of(cloner->source, value));
 }
 
-static Value translate(Cloner *cloner, Value value) {
+Value clone_operand(Cloner *cloner, Value value) {
   Value copy = copy_of(cloner, value);
   if (copy) return copy;
   Function *source = source_of(cloner);
@@ -109,7 +109,7 @@ Value clone_instruction(Cloner *cloner, Value original, Position position) {
   if (!copy) {
     uint32_t count = operand_count(source, original);
     Value few[FEW_OPERANDS], *operands = count <= FEW_OPERANDS ? few : arena_new(cloner->arena, Value, count);
-    for (uint32_t i = 0; i < count; i++) operands[i] = translate(cloner, operand(source, original, i));
+    for (uint32_t i = 0; i < count; i++) operands[i] = clone_operand(cloner, operand(source, original, i));
     if (cloner->folds && type_of(source, original) != TYPE_VOID && !is_terminator(source, original))
       copy = simplify_operation(fn, *operation_of(source, original), operands, count);
     if (copy) {
@@ -184,7 +184,7 @@ static Value only_incoming_value(Region *region, Value phi) {
     Block predecessor = phi_block(source, phi, i);
     if (fate_of(region, predecessor) <= WAITING) return NO_VALUE;
     if (edge_is_left_out(region, predecessor, block_of(source, phi))) continue;
-    Value value = translate(region->cloner, operand(source, phi, i));
+    Value value = clone_operand(region->cloner, operand(source, phi, i));
     if (only && value != only) return NO_VALUE;
     only = value;
   }
@@ -214,7 +214,7 @@ static void fill_phi(Region *region, Value phi) {
     } else if (!edge_is_left_out(region, predecessor, block_of(source, phi))) {
       Block from = block_copy(region, predecessor);
       if (fate == COPIED || !phi_use_from(fn, copy, from))
-        phi_add(fn, copy, translate(region->cloner, operand(source, phi, i)), from);
+        phi_add(fn, copy, clone_operand(region->cloner, operand(source, phi, i)), from);
     }
   }
 }
@@ -223,7 +223,7 @@ static void fill_phi(Region *region, Value phi) {
 static Block decided_target(Region *region, Value terminator) {
   Opcode op = opcode_of(region->source, terminator);
   if (!region->cloner->prunes || (op != OP_BRANCH && op != OP_SWITCH)) return NO_BLOCK;
-  Value condition = translate(region->cloner, operand(region->source, terminator, 0));
+  Value condition = clone_operand(region->cloner, operand(region->source, terminator, 0));
   return target_for_constant(region->source, terminator, constant_of(region->cloner->fn, condition));
 }
 

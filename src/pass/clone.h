@@ -47,6 +47,9 @@ static inline Block cloned_block(const Cloner *cloner, Block original) {
   return block_of(cloner->fn, cloned_value(cloner, block_label(cloner->fn, original)));
 }
 
+/* What stands for an operand in the copy, also if it comes from another function. */
+Value clone_operand(Cloner *cloner, Value value);
+
 /* Copies anything but a phi, and returns what now stands for it. A terminator's targets gain nothing in
  * their phis: see `clone_outgoing_edges`. */
 Value clone_instruction(Cloner *cloner, Value original, Position position);

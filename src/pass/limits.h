@@ -71,4 +71,11 @@ enum {
   /* Vectors */
 
   /* Interprocedural */
+  LIMIT_INLINING_ROUNDS = 5,     /* Generations of calls that come in with inlined code. */
+  LIMIT_CALL_PENALTY = 5,        /* What a call counts for in a callee's size, beyond its instructions. */
+  LIMIT_LAST_CALLEE = 3000,      /* The size of a local function that is inlined into its only call. */
+  LIMIT_ESTIMATED_CALLEE = 2000, /* The size of a function in which constant arguments are followed. */
+  LIMIT_CALLER_ROWS = 100000,    /* Beyond this, only calls are inlined that make the module no larger. */
+  LIMIT_INLINED_STACK = 65536,   /* Bytes of a callee's frame. */
+  LIMIT_INLINED_STACK_IN_RECURSION = 1024,
 };

@@ -31,6 +31,9 @@ typedef struct PassContext {
   String parameters; /* What stood between < and > in the pipeline. */
   Arena *scratch;    /* Released when the pass returns. */
 
+  /* For a pass that is listed with PASS_CALLEES_FIRST: the order in which functions are being visited. */
+  struct CallGraph *call_graph;
+
   /* Null unless someone listens. */
   void (*deliver_remark)(void *state, const Remark *remark);
   void *remark_state;
@@ -42,6 +45,12 @@ typedef struct PassContext {
   const Dominators *dominators;
   const Loops *loops;
 } PassContext;
+
+/* 0 for speed, 1 for -Os and 2 for -Oz, by the options or the function's attributes. */
+static inline unsigned size_level_of(const PassContext *context, const Function *fn) {
+  if (function_has(fn, ATTRIBUTE_MINSIZE)) return 2;
+  return MAX(context->options->size_level, (unsigned)function_has(fn, ATTRIBUTE_OPTSIZE));
+}
 
 /* Up to date with the control-flow graph. An outdated result stays readable until `forget_analyses`. */
 const Dominators *dominators_of(PassContext *context, const Function *fn);

@@ -15,23 +15,29 @@ enum {
 };
 
 const LevelPart level_parts[] = {
-    /* Clean up each function as the front end left it. */
-    {FROM_O1, "sroa,simplify,simplifycfg"},
+    /* Callees first, clean up each function as the front end left it, and inline into it. */
+    {FROM_O1, "globalopt"},
+    {FROM_O1, "sroa,simplify,simplifycfg,inline,if-changed(sroa,simplify,simplifycfg),function-attrs"},
+    {ALWAYS, "always-inline"},
 
     /* Across functions. */
-    {ALWAYS, ""},
+    {FROM_O1, "elim-avail-extern,globaldce,globalopt,ipsccp,deadargelim"},
 
     /* Scalars and memory. */
     {FROM_O1, "sroa,simplify<pre>,simplifycfg,if-changed(simplify)"},
 
     /* Loops. */
-    {FROM_O1, "if-loops(loop-rotate,licm,indvars,loop-deletion,loop-unroll-full)"},
+    {FROM_O1, "if-loops(loop-rotate,licm,indvars,loop-deletion,loop-unroll-full,if-changed(sroa),simplify,"
+              "simplifycfg)"},
 
     /* Vectors. */
     {FROM_O2, "if-loops()"},
 
+    {FROM_O1, "if-loops(loop-unroll,if-changed(sroa))"},
+
     /* Final clean-up. */
     {FROM_O1, "if-branches(simplify,simplifycfg)"},
+    {FROM_O1, "globaldce"},
 };
 
 const size_t level_part_count = COUNT_OF(level_parts);

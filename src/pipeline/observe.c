@@ -54,7 +54,7 @@ static void dump(Runner *runner, const char *moment, const Pass *pass, Function 
 }
 
 static bool bisection_allows(Runner *runner, const Pass *pass, const Function *fn) {
-  if (runner->options->bisect_limit < 0 || pass->is_required) return true;
+  if (runner->options->bisect_limit < 0 || pass->traits & PASS_REQUIRED) return true;
   bool allowed = ++runner->optional_runs <= runner->options->bisect_limit;
   buffer_add_format(&runner->text, "BISECT: %srunning pass (%" PRId64 ") %s on %.*s\n", allowed ? "" : "NOT ",
                     runner->optional_runs, pass->name, STRING_ARGUMENTS(unit_name(fn)));

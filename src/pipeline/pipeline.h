@@ -9,11 +9,16 @@
 #include "support/diagnostic.h"
 #include "support/nearest.h"
 
+enum {
+  PASS_REQUIRED = 1 << 0,      /* It does not just optimize, so `optnone` and bisection never skip it. */
+  PASS_CALLEES_FIRST = 1 << 1, /* Its stage visits the functions in the order of the call graph. */
+};
+
 typedef struct Pass {
   const char *name, *summary;
   bool (*run_on_function)(PassContext *context, Function *fn); /* One of the two is set. */
   bool (*run_on_module)(PassContext *context);
-  bool is_required; /* It does not optimize, so `optnone` and bisection never skip it. */
+  unsigned traits;
 } Pass;
 
 extern const Pass pass_table[];

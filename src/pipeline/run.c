@@ -1,4 +1,5 @@
 /* Runs a pipeline: module passes one by one, and between them each function through a stage of its own. */
+#include "analysis/call_graph.h"
 #include "pipeline/runner.h"
 
 static bool guard_holds(Runner *runner, Guard guard, Function *fn, bool previous_changed) {
@@ -20,25 +21,42 @@ static bool run_steps(Runner *runner, const Step *step, const Step *end, Functio
     if (step->guard)
       previous_changed = step->inner_count && guard_holds(runner, step->guard, fn, previous_changed) &&
                          run_steps(runner, step + 1, next, fn, previous_changed);
-    else previous_changed = (optimizes || step->pass->is_required) && run_observed(runner, step, fn);
+    else
+      previous_changed = (optimizes || step->pass->traits & PASS_REQUIRED) && run_observed(runner, step, fn);
     changed |= previous_changed;
   }
   return changed;
 }
 
 /* Compacting what changed keeps the next stage's tables dense, and the module small. */
+static bool run_function(Runner *runner, const Step *first, const Step *end, Global global) {
+  Function *fn = global_row(runner->context.module, global)->body;
+  if (!fn || runner->found_invalid_ir) return false;
+  bool changed = run_steps(runner, first, end, fn, false);
+  forget_analyses(&runner->context);
+  if (changed && !runner->found_invalid_ir) function_compact(fn);
+  return changed;
+}
+
+static bool wants_callees_first(const Step *step, const Step *end) {
+  for (; step < end; step++)
+    if (step->pass && step->pass->traits & PASS_CALLEES_FIRST) return true;
+  return false;
+}
+
 static bool run_stage(Runner *runner, const Step *first, const Step *end) {
   Module *module = runner->context.module;
   bool changed = false;
-  FOR_EACH_GLOBAL (global, module, GLOBAL_FUNCTION) {
-    Function *fn = global_row(module, global)->body;
-    if (!fn) continue;
-    bool function_changed = run_steps(runner, first, end, fn, false);
-    forget_analyses(&runner->context);
-    if (runner->found_invalid_ir) break;
-    if (function_changed) function_compact(fn);
-    changed |= function_changed;
+  if (!wants_callees_first(first, end)) {
+    FOR_EACH_GLOBAL (global, module, GLOBAL_FUNCTION) changed |= run_function(runner, first, end, global);
+    return changed;
   }
+  Arena arena = {.heap = module->heap};
+  CallGraph *graph = runner->context.call_graph = call_graph_compute(module, &arena);
+  for (uint32_t i = 0; i < graph->order.count; i++)
+    changed |= run_function(runner, first, end, graph->order.items[i]);
+  runner->context.call_graph = NULL;
+  arena_destroy(&arena);
   return changed;
 }
 

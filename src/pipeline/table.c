@@ -26,14 +26,14 @@ static bool dot_cfg_only_pass(PassContext *context, Function *fn) {
 static bool strip_debug_pass(PassContext *context) { return module_strip_debug(context->module); }
 
 const Pass pass_table[] = {
-#define FUNCTION_PASS(name, entry, summary) {name, summary, entry, NULL, false},
-#define MODULE_PASS(name, entry, summary) {name, summary, NULL, entry, false},
+#define FUNCTION_PASS(name, entry, ...) {name, .run_on_function = entry, .summary = __VA_ARGS__},
+#define MODULE_PASS(name, entry, ...) {name, .run_on_module = entry, .summary = __VA_ARGS__},
 #include "pass/passes.def"
-    {"verify", "Check each function", verify_pass, NULL, true},
-    {"print", "Print each function", print_pass, NULL, true},
-    {"dot-cfg", "Draw each function for Graphviz, in .NAME.dot", dot_cfg_pass, NULL, true},
-    {"dot-cfg-only", "The same, without instructions", dot_cfg_only_pass, NULL, true},
-    {"strip-debug", "Remove debug information", NULL, strip_debug_pass, true},
+    {"verify", "Check each function", verify_pass, NULL, PASS_REQUIRED},
+    {"print", "Print each function", print_pass, NULL, PASS_REQUIRED},
+    {"dot-cfg", "Draw each function for Graphviz, in .NAME.dot", dot_cfg_pass, NULL, PASS_REQUIRED},
+    {"dot-cfg-only", "The same, without instructions", dot_cfg_only_pass, NULL, PASS_REQUIRED},
+    {"strip-debug", "Remove debug information", NULL, strip_debug_pass, PASS_REQUIRED},
 };
 
 const size_t pass_count = COUNT_OF(pass_table);
