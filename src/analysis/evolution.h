@@ -22,6 +22,7 @@ typedef struct Evolutions {
   Array(struct Bounds) bounds;
   struct LoopFacts **loops; /* By the loop's index. */
   uint32_t depth;           /* Of the recursion under way. */
+  uint32_t atom_depth;      /* Of the atoms whose operands are being bounded. */
 } Evolutions;
 
 Evolutions *evolutions_create(Function *fn, const Dominators *tree, const Loops *forest, Arena *arena);

@@ -100,10 +100,14 @@ static Bounds value_bounds(Evolutions *all, Expression atom) {
 
 static Bounds operation_bounds(Evolutions *all, const Loop *loop, Expression atom) {
   Bounds bounds = whole_bounds(atom->width);
-  if (atom->kind == EXPRESSION_FREEZE || atom->kind == EXPRESSION_PRODUCT) return bounds;
+  if (atom->kind == EXPRESSION_FREEZE || atom->kind == EXPRESSION_PRODUCT ||
+      all->atom_depth >= LIMIT_ATOM_DEPTH)
+    return bounds;
+  all->atom_depth++;
   Signedness signedness = atom->signedness;
   Interval left = expression_interval(all, loop, atom->left, signedness), right = left;
   if (atom->right) right = expression_interval(all, loop, atom->right, signedness);
+  all->atom_depth--;
   if (atom->kind == EXPRESSION_QUOTIENT) left = (Interval){left.least / right.least, left.most / right.least};
   if (atom->kind == EXPRESSION_MIN)
     left = (Interval){MIN(left.least, right.least), MIN(left.most, right.most)};
@@ -148,10 +152,11 @@ static bool share_an_atom(Expression a, Expression b) {
   return false;
 }
 
-/* For a guard g >= 0, q lies between q - g and q + g. */
+/* For a guard g >= 0, q lies between q - g and q + g. The operands of an atom do without, since a guard may
+ * hold that very atom. */
 static Interval guarded_interval(Evolutions *all, const Loop *loop, Expression normal) {
   Interval interval = sum_interval(all, loop, normal);
-  if (!loop || !normal) return interval;
+  if (!loop || !normal || all->atom_depth) return interval;
   const LoopFacts *facts = loop_facts(all, loop);
   for (uint32_t i = 0; i < facts->guards.count; i++) {
     Expression guard = facts->guards.items[i];

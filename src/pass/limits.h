@@ -55,6 +55,7 @@ enum {
   LIMIT_EXPRESSION_TERMS = 8,        /* In one symbolic sum. */
   LIMIT_EXPRESSION_SIZE = 48,        /* Nodes in one symbolic expression. */
   LIMIT_EVOLUTION_DEPTH = 80,        /* Nested questions to the evolution analysis. */
+  LIMIT_ATOM_DEPTH = 3,              /* Levels of min, max and division looked through for bounds. */
   LIMIT_GUARD_BLOCKS = 24,           /* Dominators of a loop searched for the conditions that lead to it. */
   LIMIT_GUARDS = 8,                  /* Relations kept from them. */
   LIMIT_CONDITION_PARTS = 8,         /* Operands of `and` and `or` that one branch is split into. */
