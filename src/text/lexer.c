@@ -109,8 +109,8 @@ static void learn_words(Lexer *lexer) {
   for (Type type = TYPE_VOID; type < BUILT_IN_TYPE_COUNT; type++)
     learn(lexer, type_is_float(type) ? float_formats[type - TYPE_HALF].name : type_keywords[type])->type =
         (uint8_t)type;
-  for (Opcode op = 0; op < OPCODE_COUNT; op++)
-    if (opcode_table[op].keyword) learn(lexer, opcode_table[op].keyword)->op = op;
+  for (unsigned op = 0; op < OPCODE_COUNT; op++)
+    if (opcode_table[op].keyword) learn(lexer, opcode_table[op].keyword)->op = (Opcode)op;
   /* Of two attributes with one keyword, the first wins. */
   for (uint32_t kind = ATTRIBUTE_KEYWORD_COUNT; kind--;)
     learn(lexer, attribute_table[kind].keyword)->attribute = (uint8_t)(kind + 1);

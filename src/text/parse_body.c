@@ -80,7 +80,7 @@ static bool is_defined(const Function *fn, Value value) {
 /* ---- Blocks ---- */
 
 static Name parse_optional_name(Parser *parser, TokenKind kind) {
-  return at(parser, kind) ? parse_name(parser, kind, "a name")
+  return at(parser, (int)kind) ? parse_name(parser, kind, "a name")
                           : (Name){here(parser), NO_SYMBOL, IMPLICIT_NUMBER};
 }
 
