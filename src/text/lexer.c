@@ -6,6 +6,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+enum { DIGITS_THAT_ALWAYS_FIT = 19 };
+
 /* ---- Errors ---- */
 
 void lexer_fail(Lexer *lexer, const char *position, const char *format, ...) {
@@ -36,7 +38,10 @@ typedef SMALL_ENUM CharacterClass {
   CLASS_INVALID,
   CLASS_SPACE,
   CLASS_PUNCTUATION,
-  CLASS_SIGIL,
+  CLASS_PERCENT,
+  CLASS_AT,
+  CLASS_EXCLAMATION,
+  CLASS_HASH,
   CLASS_QUOTE,
   CLASS_COMMENT,
   CLASS_PLUS,
@@ -52,7 +57,7 @@ static const CharacterClass classes[256] = {
     ['('] = CLASS_PUNCTUATION, [')'] = CLASS_PUNCTUATION, ['['] = CLASS_PUNCTUATION, [']'] = CLASS_PUNCTUATION,
     ['{'] = CLASS_PUNCTUATION, ['}'] = CLASS_PUNCTUATION, ['<'] = CLASS_PUNCTUATION, ['>'] = CLASS_PUNCTUATION,
     [':'] = CLASS_PUNCTUATION, ['^'] = CLASS_PUNCTUATION,
-    ['%'] = CLASS_SIGIL, ['@'] = CLASS_SIGIL, ['!'] = CLASS_SIGIL, ['#'] = CLASS_SIGIL,
+    ['%'] = CLASS_PERCENT, ['@'] = CLASS_AT, ['!'] = CLASS_EXCLAMATION, ['#'] = CLASS_HASH,
     ['"'] = CLASS_QUOTE, [';'] = CLASS_COMMENT, ['/'] = CLASS_COMMENT, ['+'] = CLASS_PLUS,
     ['-'] = CLASS_NAME_MARK, ['$'] = CLASS_NAME_MARK, ['.'] = CLASS_NAME_MARK,
     ['0' ... '9'] = CLASS_DIGIT, ['a' ... 'z'] = CLASS_LETTER, ['A' ... 'Z'] = CLASS_LETTER, ['_'] = CLASS_LETTER,
@@ -72,9 +77,31 @@ static const char *skip_name(const char *next) {
   return next;
 }
 
+/* Likewise, for names that are often hundreds of characters long. */
+static const char *skip_long_name(const char *next, const char *end) {
+  typedef unsigned char Chunk __attribute__((vector_size(16)));
+  for (Chunk chunk; end - next >= (ptrdiff_t)sizeof chunk; next += sizeof chunk) {
+    memcpy(&chunk, next, sizeof chunk);
+    Chunk is_plain = (Chunk)((Chunk)((chunk | 0x20) - 'a') < 26) | (Chunk)((Chunk)(chunk - '0') < 10) |
+                     (Chunk)(chunk == '_');
+    uint64_t halves[2];
+    memcpy(halves, &is_plain, sizeof halves);
+    if (~(halves[0] & halves[1])) break;
+  }
+  return skip_name(next);
+}
+
 /* ---- The words of the IR's tables ---- */
 
 static uint64_t tail_with(uint64_t tail, char character) { return tail << 8 | (unsigned char)character; }
+
+/* For two words with the same tail. */
+static inline bool has_same_head(String a, String b) {
+  if (a.length != b.length) return false;
+  for (size_t i = sizeof(uint64_t); i < a.length; i++)
+    if (a.bytes[i - sizeof(uint64_t)] != b.bytes[i - sizeof(uint64_t)]) return false;
+  return true;
+}
 
 /* The slot that holds the word, or the free one where it belongs. */
 static inline uint16_t *word_slot(Lexer *lexer, String text, uint64_t tail) {
@@ -82,8 +109,8 @@ static inline uint16_t *word_slot(Lexer *lexer, String text, uint64_t tail) {
   for (;; position = (position + 1) % COUNT_OF(lexer->word_slots)) {
     uint16_t *slot = &lexer->word_slots[position];
     const Word *word = &lexer->words[*slot];
-    if (word->tail == tail && (text.length < sizeof tail || string_equal(word->text, text))) return slot;
-    if (!*slot) return slot;
+    if (word->tail == tail ? text.length < sizeof tail || has_same_head(word->text, text) : !*slot)
+      return slot;
   }
 }
 
@@ -136,7 +163,22 @@ void lexer_start(Lexer *lexer, Arena *arena, String text) {
   learn_words(lexer);
 }
 
-/* ---- Tokens: each scanner fills in the current token, and returns where it ends ---- */
+/* ---- Tokens ----
+ *
+ * Each scanner ends by handing the token to `found`, or the work to another scanner. So the common ones call
+ * nothing and need no stack frame, provided that the others stay out of line. */
+
+#define SCANNER static __attribute__((noinline)) void
+
+static inline void found(Lexer *lexer, int kind, const char *end) {
+  lexer->token.kind = kind;
+  lexer->next = end;
+}
+
+static inline void found_text(Lexer *lexer, TokenKind kind, const char *start, const char *end) {
+  lexer->token.text = text_between(start, end);
+  found(lexer, (int)kind, end + (kind == TOKEN_LABEL));
+}
 
 static String unescape(Lexer *lexer, String text) {
   if (!memchr(text.bytes, '\\', text.length)) return text;
@@ -154,131 +196,129 @@ static String unescape(Lexer *lexer, String text) {
   return text_between(bytes, out);
 }
 
-static const char *scan_quoted(Lexer *lexer, const char *quote) {
+/* Sets the token's text, and returns what follows the closing quote. */
+static const char *take_quoted(Lexer *lexer, const char *quote) {
   const char *end = memchr(quote + 1, '"', (size_t)(lexer->end - quote - 1));
   if (!end) lexer_fail(lexer, quote, "this string has no closing quote");
   lexer->token.text = unescape(lexer, text_between(quote + 1, end));
   return end + 1;
 }
 
-static const char *scan_quoted_name(Lexer *lexer, const char *quote) {
-  const char *end = scan_quoted(lexer, quote);
+SCANNER scan_quoted_name(Lexer *lexer, const char *quote, TokenKind kind) {
+  const char *end = take_quoted(lexer, quote);
   if (memchr(lexer->token.text.bytes, 0, lexer->token.text.length))
     lexer_fail(lexer, quote, "a name cannot contain a NUL byte");
-  return end;
+  found(lexer, (int)kind, end + (kind == TOKEN_LABEL));
 }
 
-static const char *scan_string(Lexer *lexer, const char *start) {
-  const char *end = scan_quoted(lexer, start);
-  lexer->token.kind = *end == ':' ? TOKEN_LABEL : TOKEN_STRING;
-  return *end == ':' ? scan_quoted_name(lexer, start) + 1 : end;
+SCANNER scan_string(Lexer *lexer, const char *start) {
+  const char *end = take_quoted(lexer, start);
+  if (*end == ':') scan_quoted_name(lexer, start, TOKEN_LABEL);
+  else found(lexer, TOKEN_STRING, end);
 }
 
-static inline const char *scan_digits(Token *token, const char *start) {
-  enum { DIGITS_THAT_ALWAYS_FIT = 19 };
-  const char *next = start;
+/* Sets the token's number, and returns what follows the digits. */
+static inline const char *take_digits(Token *token, const char *next) {
   uint64_t number = 0;
-  for (; is_digit(*next); next++) number = number * 10 + (uint64_t)(*next - '0');
+  for (unsigned digit; (digit = (unsigned char)*next - (unsigned)'0') < 10; next++)
+    number = number * 10 + digit;
   token->number = number;
-  token->is_wide = next - start > DIGITS_THAT_ALWAYS_FIT;
   return next;
 }
 
+SCANNER fail_on_number(Lexer *lexer, const char *start) {
+  lexer_fail(lexer, start, "this number is too large");
+}
+
 /* The number of a value, label, node or group. */
-static inline const char *scan_identifying_number(Lexer *lexer, const char *start) {
-  const char *end = scan_digits(&lexer->token, start);
-  if (lexer->token.is_wide || lexer->token.number >= UINT32_MAX)
-    lexer_fail(lexer, start, "this number is too large");
+static inline void scan_identifying_number(Lexer *lexer, const char *start, TokenKind kind) {
+  const char *end = take_digits(&lexer->token, start);
   lexer->token.is_numbered = true;
-  return end;
+  lexer->token.text.length = 0;
+  found(lexer, (int)kind, end + (kind == TOKEN_LABEL));
+  if (end - start > DIGITS_THAT_ALWAYS_FIT || lexer->token.number >= UINT32_MAX) fail_on_number(lexer, start);
 }
 
-static const char *scan_name(Lexer *lexer, const char *start, TokenKind kind) {
-  lexer->token.kind = (int)kind;
-  if (is_digit(*start) && kind != TOKEN_COMDAT) return scan_identifying_number(lexer, start);
-  if (*start == '"') return scan_quoted_name(lexer, start);
-  const char *end = skip_name(start);
-  if (end == start) lexer_fail(lexer, start - 1, "expected a name after '%c'", start[-1]);
-  lexer->token.text = text_between(start, end);
-  return end;
+SCANNER scan_name(Lexer *lexer, const char *start, TokenKind kind) {
+  const char *end = kind == TOKEN_LOCAL ? skip_name(start) : skip_long_name(start, lexer->end);
+  if (end > start) found_text(lexer, kind, start, end);
+  else if (*start == '"') scan_quoted_name(lexer, start, kind);
+  else lexer_fail(lexer, start - 1, "expected a name after '%c'", start[-1]);
 }
 
-static const char *scan_metadata_name(Lexer *lexer, const char *start) {
-  const char *end = skip_name(start);
-  bool has_escapes = *end == '\\';
+SCANNER scan_escaped_metadata_name(Lexer *lexer, const char *start, const char *end) {
   while (*end == '\\') end = skip_name(end + 1);
-  lexer->token.kind = end == start ? '!' : TOKEN_METADATA;
-  lexer->token.text = has_escapes ? unescape(lexer, text_between(start, end)) : text_between(start, end);
-  return end;
+  lexer->token.text = unescape(lexer, text_between(start, end));
+  found(lexer, TOKEN_METADATA, end);
 }
 
-static inline const char *scan_after_sigil(Lexer *lexer, const char *sigil) {
-  const char *start = sigil + 1;
-  if (*sigil == '%' || *sigil == '@')
-    return scan_name(lexer, start, *sigil == '%' ? TOKEN_LOCAL : TOKEN_GLOBAL);
-  if (is_digit(*start)) {
-    lexer->token.kind = *sigil == '!' ? TOKEN_NODE : TOKEN_GROUP;
-    return scan_identifying_number(lexer, start);
-  }
-  if (*sigil == '!') return scan_metadata_name(lexer, start);
-  lexer->token.kind = '#';
-  return start;
+static inline void scan_metadata_name(Lexer *lexer, const char *start) {
+  const char *end = skip_name(start);
+  if (*end == '\\') scan_escaped_metadata_name(lexer, start, end);
+  else if (end > start) found_text(lexer, TOKEN_METADATA, start, end);
+  else found(lexer, '!', end);
 }
 
-static const char *found(Lexer *lexer, TokenKind kind, const char *start, const char *end) {
-  lexer->token.kind = (int)kind;
-  lexer->token.text = text_between(start, end);
-  return end + (kind == TOKEN_LABEL);
+static inline void scan_after_sigil(Lexer *lexer, const char *start, TokenKind numbered) {
+  if (is_digit(*start)) scan_identifying_number(lexer, start, numbered);
+  else if (numbered == TOKEN_NODE) scan_metadata_name(lexer, start);
+  else if (numbered == TOKEN_GROUP) found(lexer, '#', start);
+  else scan_name(lexer, start, numbered);
+}
+
+static inline void found_integer(Lexer *lexer, const char *start, const char *end) {
+  lexer->token.is_wide = end - start > DIGITS_THAT_ALWAYS_FIT;
+  found_text(lexer, TOKEN_INTEGER, start, end);
 }
 
 /* Whatever begins like a number or a name but is no plain word or integer. */
-static const char *scan_unusual(Lexer *lexer, const char *start) {
-  Token *token = &lexer->token;
-  const char *end = skip_name(start);
-  if (*end == ':' && end > start) {
-    if (scan_digits(token, start) == end) scan_identifying_number(lexer, start);
-    return found(lexer, TOKEN_LABEL, start, end);
-  }
-  size_t length = float_literal_length(text_between(start, lexer->end));
-  if (length) return found(lexer, TOKEN_FLOAT, start, start + length);
-  token->is_negative = *start == '-';
-  if (is_digit(start[token->is_negative]))
-    return found(lexer, TOKEN_INTEGER, start, scan_digits(token, start + token->is_negative));
-  if (*start == '$') return scan_name(lexer, start + 1, TOKEN_COMDAT);
-  if (string_starts_with(text_between(start, end), STRING("...")))
-    return found(lexer, TOKEN_ELLIPSIS, start, start + 3);
-  lexer_fail(lexer, start, "unexpected character '%c'", *start);
+SCANNER scan_unusual(Lexer *lexer, const char *start) {
+  const char *end = skip_long_name(start, lexer->end);
+  size_t float_length;
+  lexer->token.is_negative = *start == '-';
+  if (*end == ':' && end > start) found_text(lexer, TOKEN_LABEL, start, end);
+  else if (*start == '$') scan_name(lexer, start + 1, TOKEN_COMDAT);
+  else if ((float_length = float_literal_length(text_between(start, lexer->end))))
+    found_text(lexer, TOKEN_FLOAT, start, start + float_length);
+  else if (is_digit(start[*start == '-']))
+    found_integer(lexer, start, take_digits(&lexer->token, start + (*start == '-')));
+  else if (string_starts_with(text_between(start, end), STRING("...")))
+    found(lexer, TOKEN_ELLIPSIS, start + 3);
+  else lexer_fail(lexer, start, "unexpected character '%c'", *start);
 }
 
-static inline const char *scan_number(Lexer *lexer, const char *start) {
-  const char *end = scan_digits(&lexer->token, start);
-  if (is_name_character(*end) || *end == ':') return scan_unusual(lexer, start);
-  return found(lexer, TOKEN_INTEGER, start, end);
+static inline void scan_number(Lexer *lexer, const char *start) {
+  const char *end = take_digits(&lexer->token, start);
+  if (is_name_character(*end)) scan_unusual(lexer, start);
+  else if (*end == ':') scan_identifying_number(lexer, start, TOKEN_LABEL);
+  else found_integer(lexer, start, end);
 }
 
 /* s0x1F and u0x1F are integers, and f0x1F is a float. */
-static const char *scan_hexadecimal(Lexer *lexer, const char *start, const char *end) {
-  if (*start == 'f') return scan_unusual(lexer, start);
-  lexer->token.is_wide = true;
-  return found(lexer, TOKEN_INTEGER, start, end);
+static inline void scan_other_word(Lexer *lexer, const char *start, const char *end) {
+  bool is_hexadecimal = start[1] == '0' && start[2] == 'x' && hex_digit_value(start[3]) < 16;
+  lexer->token.is_wide = is_hexadecimal && (*start == 's' || *start == 'u');
+  if (is_hexadecimal && *start == 'f') scan_unusual(lexer, start);
+  else found_text(lexer, lexer->token.is_wide ? TOKEN_INTEGER : TOKEN_WORD, start, end);
 }
 
-static inline const char *scan_word(Lexer *lexer, const char *start) {
+SCANNER scan_word(Lexer *lexer, const char *start) {
   const char *end = start;
   uint64_t tail = 0;
   do tail = tail_with(tail, *end++);
   while (is_word_character(*end));
-  if (*end != ' ') {
-    const char *name_end = skip_name(end);
-    if (*name_end == ':') return found(lexer, TOKEN_LABEL, start, name_end);
+  const char *name_end = *end == ' ' ? end : skip_name(end);
+  if (*name_end == ':') {
+    found_text(lexer, TOKEN_LABEL, start, name_end);
+    return;
   }
-  if (start[1] == '0' && start[2] == 'x' && hex_digit_value(start[3]) < 16 && strchr("fsu", *start))
-    return scan_hexadecimal(lexer, start, end);
-  lexer->token.meaning = lexer->words[*word_slot(lexer, text_between(start, end), tail)].meaning;
-  return found(lexer, TOKEN_WORD, start, end);
+  uint16_t word = *word_slot(lexer, text_between(start, end), tail);
+  lexer->token.meaning = lexer->words[word].meaning;
+  if (word) found_text(lexer, TOKEN_WORD, start, end);
+  else scan_other_word(lexer, start, end);
 }
 
-/* Returns the comment's last character, or the line end that follows it. */
+/* Returns what follows it. */
 static const char *skip_comment(Lexer *lexer, const char *start) {
   if (*start == ';') {
     const char *newline = memchr(start, '\n', (size_t)(lexer->end - start));
@@ -287,11 +327,19 @@ static const char *skip_comment(Lexer *lexer, const char *start) {
   }
   if (start[1] != '*') lexer_fail(lexer, start, "unexpected character '/'");
   for (const char *next = start + 2; next + 1 < lexer->end; next++)
-    if (next[0] == '*' && next[1] == '/') return next + 1;
+    if (next[0] == '*' && next[1] == '/') return next + 2;
   lexer_fail(lexer, start, "this comment has no end");
 }
 
-static _Noreturn void fail_on_byte(Lexer *lexer, const char *position) {
+/* Skips all the comments and space that come next, so that the advance does not lead back here. */
+SCANNER scan_after_comments(Lexer *lexer, const char *next) {
+  while (next < lexer->end && (class_of(*next) == CLASS_SPACE || class_of(*next) == CLASS_COMMENT))
+    next = class_of(*next) == CLASS_SPACE ? next + 1 : skip_comment(lexer, next);
+  lexer->next = next;
+  lexer_advance(lexer);
+}
+
+SCANNER fail_on_byte(Lexer *lexer, const char *position) {
   unsigned char byte = (unsigned char)*position;
   if (position == lexer->text.bytes && byte >= 0xFE)
     lexer_fail(lexer, position, "the text is in UTF-16; save it as UTF-8");
@@ -299,7 +347,7 @@ static _Noreturn void fail_on_byte(Lexer *lexer, const char *position) {
   lexer_fail(lexer, position, "unexpected byte 0x%02X; names with such characters need quotes", byte);
 }
 
-void lexer_advance(Lexer *lexer) {
+__attribute__((noinline)) void lexer_advance(Lexer *lexer) {
   Token *token = &lexer->token;
   token->is_numbered = token->is_negative = token->is_wide = false;
   token->meaning = (Meaning){0};
@@ -308,20 +356,20 @@ void lexer_advance(Lexer *lexer) {
     token->start = next;
     switch (class_of(*next)) {
     case CLASS_SPACE: continue;
-    case CLASS_COMMENT: next = skip_comment(lexer, next); continue;
-    case CLASS_PUNCTUATION:
-      token->kind = (unsigned char)*next;
-      lexer->next = next + 1;
-      return;
-    case CLASS_LETTER: lexer->next = scan_word(lexer, next); return;
-    case CLASS_SIGIL: lexer->next = scan_after_sigil(lexer, next); return;
-    case CLASS_DIGIT: lexer->next = scan_number(lexer, next); return;
-    case CLASS_QUOTE: lexer->next = scan_string(lexer, next); return;
+    case CLASS_PUNCTUATION: found(lexer, (unsigned char)*next, next + 1); return;
+    case CLASS_LETTER: scan_word(lexer, next); return;
+    case CLASS_DIGIT: scan_number(lexer, next); return;
+    case CLASS_PERCENT: scan_after_sigil(lexer, next + 1, TOKEN_LOCAL); return;
+    case CLASS_AT: scan_after_sigil(lexer, next + 1, TOKEN_GLOBAL); return;
+    case CLASS_EXCLAMATION: scan_after_sigil(lexer, next + 1, TOKEN_NODE); return;
+    case CLASS_HASH: scan_after_sigil(lexer, next + 1, TOKEN_GROUP); return;
+    case CLASS_QUOTE: scan_string(lexer, next); return;
+    case CLASS_COMMENT: scan_after_comments(lexer, next); return;
     case CLASS_PLUS:
-    case CLASS_NAME_MARK: lexer->next = scan_unusual(lexer, next); return;
-    case CLASS_INVALID: fail_on_byte(lexer, next);
+    case CLASS_NAME_MARK: scan_unusual(lexer, next); return;
+    case CLASS_INVALID: fail_on_byte(lexer, next); return;
     }
   }
-  token->kind = TOKEN_END;
-  token->start = lexer->next = lexer->end;
+  token->start = lexer->end;
+  found(lexer, TOKEN_END, lexer->end);
 }

@@ -33,6 +33,7 @@ typedef struct Meaning {
   uint8_t type;      /* A built-in Type. */
   uint8_t attribute; /* The AttributeKind, plus 1. */
   Flags flags;       /* All that the word stands for. */
+  uint16_t unused;   /* Makes it one machine word. */
 } Meaning;
 
 typedef struct Token {

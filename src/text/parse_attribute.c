@@ -222,13 +222,27 @@ static bool accept_attribute(Parser *parser, unsigned places) {
   return true;
 }
 
+static AttributeSet set_with(Parser *parser, AttributeSet set, Attribute attribute) {
+  enum { KIND_BITS = 8 };
+  if (attribute.key || attribute.value >> (64 - KIND_BITS))
+    return attributes_with(parser->module, set, attribute);
+  Memo *memo = memo_for(parser->attribute_memos, set, attribute.value << KIND_BITS | attribute.kind);
+  if (!memo->result) memo->result = attributes_with(parser->module, set, attribute);
+  return (AttributeSet)memo->result;
+}
+
 static AttributeSet collected_attributes(Parser *parser) {
+  enum { LONGEST_MEMOIZED = 6 };
   uint32_t count = parser->attributes.count;
   parser->attributes.count = 0;
-  return count ? attribute_set(parser->module, parser->attributes.items, count) : NO_ATTRIBUTES;
+  if (count > LONGEST_MEMOIZED) return attribute_set(parser->module, parser->attributes.items, count);
+  AttributeSet set = NO_ATTRIBUTES;
+  for (uint32_t i = 0; i < count; i++) set = set_with(parser, set, parser->attributes.items[i]);
+  return set;
 }
 
 AttributeSet parse_attributes(Parser *parser, unsigned place) {
+  if (!at(parser, TOKEN_WORD) && !at(parser, TOKEN_STRING)) return NO_ATTRIBUTES;
   while (accept_attribute(parser, place)) continue;
   return collected_attributes(parser);
 }

@@ -24,7 +24,7 @@ static Constant parse_integer_constant(Parser *parser, Type type) {
   if (row->width <= 64 && !token->is_wide) {
     uint64_t bits = token->is_negative ? -token->number : token->number;
     advance(parser);
-    return constant_unsigned(module, type, bits);
+    return small_integer(parser, type, bits);
   }
   ArenaMark mark = arena_mark(&module->scratch);
   uint32_t known = module->constants.rows.count;

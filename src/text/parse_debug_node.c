@@ -82,7 +82,7 @@ static Metadata parse_bound(Parser *parser, DebugFieldKind kind) {
   uint64_t bits = kind == FIELD_SIZE ? parse_unsigned(parser, UINT64_MAX) : (uint64_t)parse_signed(parser);
   if (kind == FIELD_EXPRESSION_BOUND) return debug_expression(module, (uint64_t[]){DW_OP_consts, bits}, 2);
   return kind == FIELD_SIZE && !bits ? NO_METADATA
-                                     : metadata_constant(module, constant_unsigned(module, TYPE_I64, bits));
+                                     : metadata_constant(module, small_integer(parser, TYPE_I64, bits));
 }
 
 static Metadata parse_string_field(Parser *parser, const DebugField *field) {
@@ -144,6 +144,14 @@ static bool accept_old_subprogram_field(Parser *parser, OpenNode *node) {
   return true;
 }
 
+/* The words are short, and most differ in length. */
+static bool is_field(const DebugField *field, String keyword) {
+  if (field->keyword.length != keyword.length) return false;
+  for (size_t i = 0; i < keyword.length; i++)
+    if (field->keyword.bytes[i] != keyword.bytes[i]) return false;
+  return true;
+}
+
 static void parse_fields(Parser *parser, OpenNode *node) {
   const DebugField *expected = debug_node_table[node->kind].fields;
   for (uint32_t count = 0; list_continues(parser, count, ')'); count++) {
@@ -152,7 +160,7 @@ static void parse_fields(Parser *parser, OpenNode *node) {
     /* Fields nearly always come in the order of the schema. */
     String keyword = token_of(parser)->text;
     const DebugField *field = expected;
-    while (field->keyword.length && !string_equal(field->keyword, keyword)) field++;
+    while (field->keyword.length && !is_field(field, keyword)) field++;
     if (field->keyword.length) expected = field + 1;
     else field = debug_field_find(node->kind, keyword);
     if (field) parse_field(parser, node, field);

@@ -4,14 +4,6 @@
 
 /* ---- Operands ---- */
 
-Value add_operand(Parser *parser, Value value) {
-  const Function *fn = parser->body.fn;
-  array_push(&parser->arena, &parser->operands, value);
-  array_push(&parser->arena, &parser->typed_operands,
-             (TypedOperand){type_of(fn, value), constant_of(fn, value)});
-  return value;
-}
-
 /* Returns the type. */
 static Type parse_typed_operand(Parser *parser) {
   Type type = parse_type(parser);
@@ -29,7 +21,8 @@ static Type parse_typed_operands(Parser *parser, uint32_t count) {
 }
 
 void parse_label_operand(Parser *parser) {
-  expect_word(parser, "label");
+  if (token_of(parser)->meaning.type != TYPE_LABEL) fail_expecting_word(parser, "label");
+  advance(parser);
   add_operand(parser, block_label(parser->body.fn, parse_block_name(parser)));
 }
 
@@ -144,7 +137,7 @@ static void parse_alloca(Parser *parser, Operation *operation) {
     parse_typed_operand(parser);
     has_more = accept_inner_comma(parser);
   } else {
-    add_operand(parser, value_unsigned(parser->body.fn, TYPE_I32, 1));
+    add_operand(parser, value_constant(parser->body.fn, small_integer(parser, TYPE_I32, 1)));
   }
   if (has_more && !at_word(parser, "addrspace")) {
     operation->align_log2 = parse_align_clause(parser);
@@ -326,21 +319,39 @@ static Operation parse_opcode(Parser *parser) {
 }
 
 /* Of two of one kind, the later wins. */
+static void attach(Parser *parser, NodeNotes *notes, Attachment attachment) {
+  Memo *memo =
+      memo_for(parser->attachment_memos, notes->attachments, map_key_pair(attachment.kind, attachment.node));
+  if (!memo->result)
+    memo->result = attachments_with(parser->module, notes->attachments, attachment.kind, attachment.node);
+  notes->attachments = (Attachments)memo->result;
+}
+
 static void parse_attachments(Parser *parser, Value instruction) {
   if (!parser->body.is_at_attachment && !accept(parser, ',')) return;
   parser->body.is_at_attachment = false;
   do {
     Attachment attachment = parse_attachment(parser);
     if (attachment.kind == ATTACHMENT_DBG) notes_of(parser->body.fn, instruction)->location = attachment.node;
-    else attachment_set(parser->body.fn, instruction, attachment.kind, attachment.node);
+    else attach(parser, notes_of(parser->body.fn, instruction), attachment);
   } while (accept(parser, ','));
 }
 
-static Value append_instruction(Parser *parser, const char *position, Operation operation) {
+static void check_types(Parser *parser, const char *position, Operation *operation) {
+  const Function *fn = parser->body.fn;
+  uint32_t count = parser->operands.count;
+  array_reserve(&parser->arena, &parser->typed_operands, count);
+  TypedOperand *typed = parser->typed_operands.items;
+  for (uint32_t i = 0; i < count; i++)
+    typed[i] =
+        (TypedOperand){type_of(fn, parser->operands.items[i]), constant_of(fn, parser->operands.items[i])};
+  const char *error = operation_check_types(parser->module, operation, typed, count);
+  if (error) fail_at(parser, position, "in this '%s', %s", opcode_table[operation->op].keyword, error);
+}
+
+static Value append_instruction(Parser *parser, Operation operation) {
   Function *fn = parser->body.fn;
   uint32_t count = parser->operands.count;
-  const char *error = operation_check_types(parser->module, &operation, parser->typed_operands.items, count);
-  if (error) fail_at(parser, position, "in this '%s', %s", opcode_table[operation.op].keyword, error);
   Value instruction = instruction_create(fn, operation, parser->operands.items, count);
   instruction_insert(fn, instruction, position_at_end(parser->body.block));
   if (operation.op == OP_PHI) {
@@ -355,7 +366,7 @@ static Value append_instruction(Parser *parser, const char *position, Operation 
 Value parse_instruction(Parser *parser) {
   const char *position = here(parser);
   Operation operation = parse_opcode(parser);
-  parser->operands.count = parser->typed_operands.count = 0;
+  parser->operands.count = 0;
   switch (opcode_form(operation.op)) {
   case FORM_OTHER: parse_irregular(parser, &operation); break;
   case FORM_UNARY: parse_typed_operand(parser); break;
@@ -370,7 +381,8 @@ Value parse_instruction(Parser *parser) {
   case FORM_CALL:
     if (!parse_call(parser, &operation)) return NO_VALUE;
   }
-  Value instruction = append_instruction(parser, position, operation);
+  if (opcode_form(operation.op) != FORM_CALL) check_types(parser, position, &operation);
+  Value instruction = append_instruction(parser, operation);
   parse_attachments(parser, instruction);
   return instruction;
 }

@@ -36,11 +36,11 @@ static Metadata parse_node_contents(Parser *parser, bool is_distinct, Metadata r
   uint32_t count = parser->stack.count - base;
   const uint32_t *fields = stack_pop_to(parser, base);
   if (!reserved && is_distinct) return metadata_distinct(module, kind, fields, count);
-  if (!reserved && parser->unsettled_mentions == unsettled_before)
-    return metadata_uniqued(module, kind, fields, count);
+  bool is_complete = parser->unsettled_mentions == unsettled_before;
+  if (!reserved && is_complete) return metadata_uniqued(module, kind, fields, count);
   Metadata node = reserved ? reserved : reserve_node(parser);
   metadata_define(module, node, kind, is_distinct, fields, count);
-  parser->is_unsettled.items[node] = !is_distinct;
+  parser->is_unsettled.items[node] = !is_distinct && (!is_complete || metadata_adopt(module, node) != node);
   return node;
 }
 
@@ -102,12 +102,18 @@ Value parse_metadata_value(Parser *parser) {
       fn, (Operation){.op = OP_LOCAL_METADATA, .type = TYPE_METADATA, .local = parse_value(parser, type)});
 }
 
+/* Nearly all are of two kinds, which need no search. */
 Attachment parse_attachment(Parser *parser) {
   AttachmentKind kind = ATTACHMENT_DBG;
-  if (at_text(parser, TOKEN_METADATA, "dbg")) advance(parser);
-  else
+  if (at_text(parser, TOKEN_METADATA, "dbg")) {
+    advance(parser);
+  } else if (at_text(parser, TOKEN_METADATA, "tbaa")) {
+    kind = ATTACHMENT_TBAA;
+    advance(parser);
+  } else {
     kind = attachment_kind(parser->module,
                            parse_name(parser, TOKEN_METADATA, "an attachment, such as !dbg").symbol);
+  }
   return (Attachment){kind, parse_node(parser)};
 }
 

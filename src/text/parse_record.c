@@ -46,7 +46,7 @@ static Metadata parse_variable_of_call(Parser *parser, RecordRow *row) {
 /* From the opening parenthesis to just before the location. */
 static RecordRow parse_record_operands(Parser *parser, RecordKind kind, bool is_call) {
   RecordRow row = {.kind = kind};
-  parser->operands.count = parser->typed_operands.count = 0;
+  parser->operands.count = 0;
   start_operand(parser, '(', is_call);
   if (kind == RECORD_LABEL) {
     row.variable = parse_node(parser);

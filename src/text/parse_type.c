@@ -162,14 +162,10 @@ static Type parse_composite_type(Parser *parser) {
   return parse_sized_word(parser);
 }
 
-static bool at_suffix(const Parser *parser) {
-  return at(parser, '(') || at(parser, '*') || at_word(parser, "addrspace");
-}
-
 /* Parameter lists and stars. */
 static Type parse_suffixes(Parser *parser, Type type) {
   enter_nested(parser);
-  while (at_suffix(parser)) {
+  while (at_type_suffix(parser)) {
     if (at(parser, '(')) {
       type = parse_function_type(parser, type);
       continue;
@@ -183,28 +179,17 @@ static Type parse_suffixes(Parser *parser, Type type) {
   return type;
 }
 
-Type parse_result_type(Parser *parser) {
-  Type type = (Type)token_of(parser)->meaning.type;
-  if (type) {
-    advance(parser);
-    if (!at_suffix(parser)) return type;
-    if (type == TYPE_PTR) {
-      type = type_pointer(parser->module, parse_address_space(parser, 0));
-      if (at(parser, '*')) fail(parser, "'ptr' takes no '*'");
-    }
-  } else {
+Type parse_rest_of_type(Parser *parser, Type built_in) {
+  Type type = built_in;
+  if (built_in == TYPE_PTR) {
+    type = type_pointer(parser->module, parse_address_space(parser, 0));
+    if (at(parser, '*')) fail(parser, "'ptr' takes no '*'");
+  } else if (!built_in) {
     enter_nested(parser);
     type = parse_composite_type(parser);
     leave_nested(parser);
   }
   return parse_suffixes(parser, type);
-}
-
-Type parse_type(Parser *parser) {
-  const char *position = here(parser);
-  Type type = parse_result_type(parser);
-  if (type == TYPE_VOID) fail_at(parser, position, "only the result of a function can be void");
-  return type;
 }
 
 /* ---- Definitions ---- */

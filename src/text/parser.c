@@ -102,21 +102,15 @@ Integer parse_integer(Parser *parser) {
   return number;
 }
 
-uint64_t parse_unsigned(Parser *parser, uint64_t largest) {
+uint64_t parse_unusual_unsigned(Parser *parser, uint64_t largest) {
   const Token *token = token_of(parser);
   if (token->kind != TOKEN_INTEGER || token->is_negative) fail_expecting(parser, "an unsigned integer");
   const char *position = token->start;
-  uint64_t number = token->number;
-  bool fits = true;
-  if (token->is_wide) {
-    Integer wide = parse_integer(parser);
-    fits = !integer_is_negative(wide) && integer_fits(wide, 64, AS_UNSIGNED);
-    number = integer_low_word(wide);
-  } else {
-    advance(parser);
-  }
-  if (!fits || number > largest) fail_at(parser, position, "this number must be at most %" PRIu64, largest);
-  return number;
+  Integer number = parse_integer(parser);
+  if (integer_is_negative(number) || !integer_fits(number, 64, AS_UNSIGNED) ||
+      integer_low_word(number) > largest)
+    fail_at(parser, position, "this number must be at most %" PRIu64, largest);
+  return integer_low_word(number);
 }
 
 int64_t parse_signed(Parser *parser) {
@@ -140,16 +134,6 @@ Symbol parse_string(Parser *parser) {
   Symbol symbol = symbol_intern(parser->module, token_of(parser)->text);
   advance(parser);
   return symbol;
-}
-
-Name parse_name(Parser *parser, TokenKind kind, const char *what) {
-  const Token *token = token_of(parser);
-  if (token->kind != (int)kind) fail_expecting(parser, what);
-  Name name = {token->start, NO_SYMBOL, IMPLICIT_NUMBER};
-  if (token->is_numbered) name.number = (uint32_t)token->number;
-  else name.symbol = symbol_intern(parser->module, token->text);
-  advance(parser);
-  return name;
 }
 
 void numbering_set(Parser *parser, Numbering *numbering, const char *start, uint32_t number,

@@ -52,6 +52,21 @@ typedef struct BlockRequest {
   uint32_t previous; /* For the same function, counted from 1. */
 } BlockRequest;
 
+/* A recent result of interning something, which is much quicker to find again here. */
+typedef struct Memo {
+  uint64_t key;
+  uint32_t other_key, result;
+} Memo;
+
+enum { MEMO_COUNT = 256 };
+
+/* Its result is 0 unless it had these keys already. */
+static inline Memo *memo_for(Memo memos[MEMO_COUNT], uint32_t other_key, uint64_t key) {
+  Memo *memo = &memos[hash_mix(key, (uint64_t)other_key << 24) % MEMO_COUNT];
+  if (memo->key != key || memo->other_key != other_key) *memo = (Memo){key, other_key, 0};
+  return memo;
+}
+
 /* The function whose body is being read. */
 typedef struct Body {
   Function *fn;
@@ -97,6 +112,8 @@ typedef struct Parser {
   Array(Attachment) attachments;
   Array(Bundle) bundles;
   Array(Name) parameter_names;
+
+  Memo integer_memos[MEMO_COUNT], attachment_memos[MEMO_COUNT], attribute_memos[MEMO_COUNT];
 } Parser;
 
 /* ---- Tokens ---- */
@@ -170,7 +187,17 @@ uint32_t expect_keyword(Parser *parser, const char *const *keywords, size_t coun
 bool accept_listed(Parser *parser, KeywordTable table, uint32_t *number);
 uint32_t expect_listed(Parser *parser, KeywordTable table, const char *what);
 
-uint64_t parse_unsigned(Parser *parser, uint64_t largest);
+/* One that is long or hexadecimal, or else an error. */
+uint64_t parse_unusual_unsigned(Parser *parser, uint64_t largest);
+
+static inline uint64_t parse_unsigned(Parser *parser, uint64_t largest) {
+  const Token *token = token_of(parser);
+  uint64_t number = token->number;
+  if (token->kind != TOKEN_INTEGER || token->is_negative || token->is_wide || number > largest)
+    return parse_unusual_unsigned(parser, largest);
+  advance(parser);
+  return number;
+}
 static inline uint32_t parse_uint32(Parser *parser) { return (uint32_t)parse_unsigned(parser, UINT32_MAX); }
 /* An integer literal as a signed number, in as many bits as it needs or more. Lives in the scratch arena. */
 Integer parse_integer(Parser *parser);
@@ -178,7 +205,16 @@ int64_t parse_signed(Parser *parser);
 /* In bytes, after the word `align`. */
 uint64_t parse_alignment(Parser *parser);
 Symbol parse_string(Parser *parser);
-Name parse_name(Parser *parser, TokenKind kind, const char *what);
+
+static inline Name parse_name(Parser *parser, TokenKind kind, const char *what) {
+  const Token *token = token_of(parser);
+  if (token->kind != (int)kind) fail_expecting(parser, what);
+  Name name = {token->start, NO_SYMBOL, IMPLICIT_NUMBER};
+  if (token->is_numbered) name.number = (uint32_t)token->number;
+  else name.symbol = symbol_intern(parser->module, token->text);
+  advance(parser);
+  return name;
+}
 
 static inline void enter_nested(Parser *parser) {
   if (++parser->depth > NESTING_LIMIT) fail(parser, "nesting is limited to %d levels", NESTING_LIMIT);
@@ -215,15 +251,38 @@ static inline const char *mention_position(const Parser *parser, Mention mention
 
 /* ---- parse_type.c ---- */
 
-Type parse_type(Parser *parser);
+/* What may follow a type and change it: parameters, an address space, or a star. */
+static inline bool at_type_suffix(const Parser *parser) {
+  return at(parser, '(') || at(parser, '*') || at_word(parser, "addrspace");
+}
+/* The rest of a type whose first word, if that names a built-in type, has been passed. */
+Type parse_rest_of_type(Parser *parser, Type built_in);
+
 /* May be void. */
-Type parse_result_type(Parser *parser);
+static inline Type parse_result_type(Parser *parser) {
+  Type built_in = (Type)token_of(parser)->meaning.type;
+  if (built_in) advance(parser);
+  return built_in && !at_type_suffix(parser) ? built_in : parse_rest_of_type(parser, built_in);
+}
+
+static inline Type parse_type(Parser *parser) {
+  const char *position = here(parser);
+  Type type = parse_result_type(parser);
+  if (type == TYPE_VOID) fail_at(parser, position, "only the result of a function can be void");
+  return type;
+}
 /* An optional `addrspace(N)`. */
 uint32_t parse_address_space(Parser *parser, uint32_t otherwise);
 void parse_type_definition(Parser *parser);
 void finish_types(Parser *parser);
 
 /* ---- parse_constant.c ---- */
+
+static inline Constant small_integer(Parser *parser, Type type, uint64_t bits) {
+  Memo *memo = memo_for(parser->integer_memos, type, bits);
+  if (!memo->result) memo->result = constant_unsigned(parser->module, type, bits);
+  return (Constant)memo->result;
+}
 
 Constant parse_constant(Parser *parser, Type type);
 Constant parse_typed_constant(Parser *parser);
@@ -275,7 +334,9 @@ void parse_use_list_order(Parser *parser);
 
 /* Appends it, with its attachments, to the current block. None if it was a debug intrinsic. */
 Value parse_instruction(Parser *parser);
-Value add_operand(Parser *parser, Value value);
+static inline void add_operand(Parser *parser, Value value) {
+  array_push(&parser->arena, &parser->operands, value);
+}
 /* `label %name` */
 void parse_label_operand(Parser *parser);
 /* `[label %a, label %b]` */
