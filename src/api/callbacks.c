@@ -12,6 +12,11 @@ void nanopt_on_remark(nanopt_context *context, nanopt_remark_callback *callback,
   context->remark_state = state;
 }
 
+void nanopt_on_progress(nanopt_context *context, nanopt_progress_callback *callback, void *state) {
+  context->on_progress = callback;
+  context->progress_state = state;
+}
+
 void context_error(nanopt_context *context, const char *message) {
   nanopt_diagnostic diagnostic = {NANOPT_ERROR, {.file = ""}, "", message};
   if (context->on_diagnostic) context->on_diagnostic(context->diagnostic_state, &diagnostic);

@@ -19,6 +19,8 @@ struct nanopt_context {
   void *diagnostic_state;
   nanopt_remark_callback *on_remark;
   void *remark_state;
+  nanopt_progress_callback *on_progress;
+  void *progress_state;
 };
 
 /* These turn the core's messages into calls of the user's callbacks. */

@@ -86,6 +86,8 @@ static nanopt_status read_module(nanopt_context *context, const void *request) {
   drop_module(context);
   Module *module = context->module = module_create(&context->module_heap);
   module->identifier = module->source_filename = symbol_intern(module, reading->name);
+  module->on_progress = context->on_progress;
+  module->progress_state = context->progress_state;
   const char *problem = override_target(module, &context->options);
   if (problem)
     return refuse(context, NANOPT_BAD_INPUT,

@@ -27,6 +27,9 @@ struct Module {
   struct DataLayout *layout;
   /* The newest LLVM release whose spellings the input used, or 0. Writers keep to what it can read. */
   unsigned producer_version;
+  /* If set, a reader tells it now and then how many bytes of the input it has finished with. */
+  void (*on_progress)(void *state, size_t finished);
+  void *progress_state;
 
   Pool symbols, types, constants, globals, comdats, metadata;
   Pool attachments, attribute_sets, attribute_lists, call_shapes, index_paths;

@@ -97,6 +97,23 @@ TEST(a_context_can_read_its_own_output) {
   nanopt_destroy(context);
 }
 
+static void keep_progress(void *latest, size_t finished) {
+  assert_true(finished > *(size_t *)latest);
+  *(size_t *)latest = finished;
+}
+
+TEST(reading_a_long_text_reports_progress) {
+  enum { SIZE = 2000000 };
+  static char text[SIZE + 64];
+  size_t length = 0, finished = 0;
+  while (length < SIZE) length += (size_t)sprintf(text + length, "declare void @f%zu()\n", length);
+  nanopt_context *context = nanopt_create();
+  nanopt_on_progress(context, keep_progress, &finished);
+  assert_int_equal(nanopt_read(context, bytes_of(text), "long.ll"), NANOPT_OK);
+  assert_in_range(finished, length / 2, length);
+  nanopt_destroy(context);
+}
+
 /* In the sanitized build, this also shows that nothing leaks. */
 TEST(any_allocation_may_fail) {
   nanopt_context *first = nanopt_create(), *second = nanopt_create();
@@ -153,6 +170,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_bad_argument_keeps_the_module_and_bad_input_drops_it),
       cmocka_unit_test(a_context_can_read_its_own_output),
+      cmocka_unit_test(reading_a_long_text_reports_progress),
       cmocka_unit_test(any_allocation_may_fail),
       cmocka_unit_test(contexts_on_separate_threads_agree),
   };

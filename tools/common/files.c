@@ -49,6 +49,11 @@ Input open_input(Heap *heap, const char *path) {
   return input;
 }
 
+void release_input(void *input, size_t length) {
+  const Input *file = input;
+  if (file->mapped) madvise((void *)file->bytes.bytes, length, MADV_DONTNEED);
+}
+
 void close_input(Input *input) {
   if (input->mapped) munmap((void *)input->bytes.bytes, input->bytes.length);
   buffer_free(&input->copy);

@@ -13,6 +13,8 @@ typedef struct Input {
 } Input;
 
 Input open_input(Heap *heap, const char *path);
+/* Lets the first bytes leave memory, if they can be fetched again. A `nanopt_progress_callback`. */
+void release_input(void *input, size_t length);
 void close_input(Input *input);
 
 /* Reads to the end. */

@@ -53,7 +53,8 @@ static void record(Buffer *out, const nanopt_remark *remark) {
   }
   buffer_add_text(out, "Function:        ");
   add_quoted(out, remark->function);
-  buffer_add_text(out, "\nArgs:\n  - String:          ");
+  /* LLVM's opt-viewer pastes a String into its page as HTML, but escapes a Callee. */
+  buffer_add_format(out, "\nArgs:\n  - %s:          ", strpbrk(remark->message, "<&") ? "Callee" : "String");
   add_quoted(out, remark->message);
   buffer_add_text(out, "\n...\n");
 }

@@ -11,6 +11,7 @@
 static bool read_module(Heap *heap, nanopt_context *context, const char *path) {
   Input input = open_input(heap, path);
   nanopt_bytes bytes = {input.bytes.bytes, input.bytes.length};
+  nanopt_on_progress(context, release_input, &input);
   bool read = !nanopt_read(context, bytes, strcmp(path, "-") ? path : "<stdin>");
   close_input(&input);
   return read;
