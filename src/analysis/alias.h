@@ -30,6 +30,13 @@ Location location_of_argument(Function *fn, Value call, uint32_t position);
 
 static inline bool location_has_size(const Location *location) { return location->size < SIZE_ONWARD; }
 
+/* Whether `inner` is certain to lie within `outer`, and at which offset. */
+static inline bool location_covers(const Location *outer, const Location *inner, uint64_t *offset) {
+  *offset = (uint64_t)(inner->address.offset - outer->address.offset);
+  return location_has_size(outer) && *offset <= outer->size && inner->size <= outer->size - *offset &&
+         addresses_are_parallel(&outer->address, &inner->address);
+}
+
 /* All that the same access may touch at any other time, as in other iterations. */
 static inline Location location_anywhere(Location location) {
   location.size = SIZE_ANYWHERE;

@@ -62,16 +62,34 @@ bool is_writable_object(const Function *fn, Value object) {
 }
 
 /* `allocsize` names the argument with the element size, and perhaps one with the count. */
-static bool allocation_size(const Function *fn, Value call, uint64_t *size) {
-  uint64_t packed = call_attribute_value(fn, call, SLOT_FUNCTION, ATTRIBUTE_ALLOCSIZE, UINT64_MAX), count = 1;
+static bool allocation_factors(const Function *fn, Value call, Value *count, Value *element) {
+  uint64_t packed = call_attribute_value(fn, call, SLOT_FUNCTION, ATTRIBUTE_ALLOCSIZE, UINT64_MAX);
   uint32_t size_position = (uint32_t)(packed >> 32), count_position = (uint32_t)packed;
   uint32_t arguments = call_argument_count(fn, call);
-  if (size_position >= arguments || !value_as_unsigned(fn, operand(fn, call, size_position), size))
+  if (size_position >= arguments || (count_position >= arguments && count_position != UINT32_MAX))
     return false;
-  if (count_position != UINT32_MAX &&
-      (count_position >= arguments || !value_as_unsigned(fn, operand(fn, call, count_position), &count)))
-    return false;
-  return !__builtin_mul_overflow(*size, count, size);
+  *element = operand(fn, call, size_position);
+  *count = count_position == UINT32_MAX ? NO_VALUE : operand(fn, call, count_position);
+  return true;
+}
+
+static bool allocation_size(const Function *fn, Value call, uint64_t *size) {
+  Value count, element;
+  uint64_t number = 1;
+  return allocation_factors(fn, call, &count, &element) && value_as_unsigned(fn, element, size) &&
+         (!count || value_as_unsigned(fn, count, &number)) && !__builtin_mul_overflow(*size, number, size);
+}
+
+bool object_size_factors(Function *fn, Value object, Value *count, Value *element) {
+  if (is_call(fn, object) && allocation_factors(fn, object, count, element)) {
+    if (!*count) *count = value_unsigned(fn, TYPE_I64, 1);
+    return true;
+  }
+  Type type = operation_of(fn, object)->source_type;
+  if (opcode_of(fn, object) != OP_ALLOCA || !type_has_fixed_size(fn->module, type)) return false;
+  *count = operand(fn, object, 0);
+  *element = value_unsigned(fn, TYPE_I64, type_size(fn->module, type));
+  return true;
 }
 
 bool object_size(const Function *fn, Value object, uint64_t *size) {

@@ -29,6 +29,12 @@ bool address_cross_edge(Function *fn, Address *address, Type pointer, Block bloc
 /* Whether the two differ only in their constant offsets. */
 bool addresses_are_parallel(const Address *a, const Address *b);
 
+static inline bool address_mentions(const Address *address, Value value) {
+  for (uint32_t position = 0; position < address->term_count; position++)
+    if (address->terms[position].index == value) return true;
+  return address->base == value;
+}
+
 typedef struct PointerOffset {
   Value base;
   int64_t offset;
@@ -54,6 +60,9 @@ bool is_constant_object(const Function *fn, Value object);
 bool is_writable_object(const Function *fn, Value object);
 /* The exact size of an alloca, global, `byval` argument or allocation, if it is a constant. */
 bool object_size(const Function *fn, Value object, uint64_t *size);
+
+/* The two integers whose product is the size of an alloca or allocation. */
+bool object_size_factors(Function *fn, Value object, Value *count, Value *element);
 
 uint8_t known_align_log2(Function *fn, Value pointer);
 /* Whether `size` bytes may be read at the pointer wherever it is available. */

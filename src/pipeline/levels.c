@@ -16,15 +16,19 @@ enum {
 
 const LevelPart level_parts[] = {
     /* Callees first, clean up each function as the front end left it, and inline into it. */
-    {FROM_O1, "globalopt"},
-    {FROM_O1, "sroa,simplify,simplifycfg,inline,if-changed(sroa,simplify,simplifycfg),function-attrs"},
+    {FROM_O1, "inferattrs,globalopt"},
+    {FROM_O1,
+     "lower-expect,sroa,simplify,simplifycfg,tailcallelim,inline,if-changed(sroa,simplify,jump-threading),"
+     "function-attrs"},
     {ALWAYS, "always-inline"},
 
     /* Across functions. */
     {FROM_O1, "elim-avail-extern,globaldce,globalopt,ipsccp,deadargelim"},
 
     /* Scalars and memory. */
-    {FROM_O1, "sroa,simplify<pre>,simplifycfg,if-changed(simplify)"},
+    {FROM_O1,
+     "lower-constant-intrinsics,memcpyopt,dse,sroa,if-loops(sccp),reassociate,simplify<pre>,jump-threading,"
+     "if-changed(simplify)"},
 
     /* Loops. */
     {FROM_O1, "if-loops(loop-rotate,licm,indvars,loop-deletion,loop-unroll-full,if-changed(sroa),simplify,"
@@ -36,7 +40,9 @@ const LevelPart level_parts[] = {
     {FROM_O1, "if-loops(loop-unroll,if-changed(sroa))"},
 
     /* Final clean-up. */
-    {FROM_O1, "if-branches(simplify,simplifycfg)"},
+    {FROM_O1, "if-branches(simplify<pre>,dse,adce,jump-threading<hoist-common-insts;sink-common-insts;switch-"
+              "to-lookup>,"
+              "if-changed(simplify),sink),tailcallelim"},
     {FROM_O1, "globaldce"},
 };
 

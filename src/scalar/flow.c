@@ -167,9 +167,20 @@ static bool erase_single_entry_phis(Flow *flow, Block block) {
 
 static bool simplify_block(Flow *flow, Block block) {
   static bool (*const rewrites[])(Flow *flow, Block block) = {
-      erase_if_orphaned, erase_single_entry_phis,     fold_known_terminator,
-      absorb_successor,  remove_edges_to_unreachable, remove_empty_cleanup,
-      skip_empty_block,  convert_to_selects,          merge_conditions,
+      erase_if_orphaned,
+      erase_single_entry_phis,
+      fold_known_terminator,
+      absorb_successor,
+      remove_edges_to_unreachable,
+      remove_empty_cleanup,
+      skip_empty_block,
+      thread_jumps,
+      simplify_switch,
+      form_switch,
+      hoist_common_code,
+      sink_common_code,
+      convert_to_selects,
+      merge_conditions,
   };
   for (size_t position = 0; position < COUNT_OF(rewrites); position++)
     if (rewrites[position](flow, block)) return true;
@@ -201,13 +212,16 @@ static bool drain_queue(Flow *flow) {
   return changed;
 }
 
-bool simplifycfg_pass(PassContext *context, Function *fn) {
+static bool simplify_flow(PassContext *context, Function *fn, bool threads_conditions) {
+  String parameters = context->parameters;
   Flow flow = {.fn = fn,
                .arena = context->scratch,
                .options = context->options,
-               .shares_code = has_parameter(context->parameters, "hoist-common-insts") ||
-                              has_parameter(context->parameters, "sink-common-insts"),
-               .builds_tables = has_parameter(context->parameters, "switch-to-lookup")};
+               .shares_code = has_parameter(parameters, "hoist-common-insts") ||
+                              has_parameter(parameters, "sink-common-insts"),
+               .builds_tables = has_parameter(parameters, "switch-to-lookup"),
+               .threads_conditions = threads_conditions,
+               .copies_left = fn->blocks.count};
   bool changed = false;
   FOR_EACH_BLOCK (block, fn) changed |= cut_undefined_tail(&flow, block);
   if (fn->entry == fn->last_block) return changed;
@@ -227,3 +241,6 @@ bool simplifycfg_pass(PassContext *context, Function *fn) {
   erase_unreachable_blocks(fn);
   return true;
 }
+
+bool simplifycfg_pass(PassContext *context, Function *fn) { return simplify_flow(context, fn, false); }
+bool jump_threading_pass(PassContext *context, Function *fn) { return simplify_flow(context, fn, true); }

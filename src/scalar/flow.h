@@ -16,11 +16,13 @@ typedef struct Flow {
   Function *fn;
   Arena *arena;
   const PassOptions *options;
-  bool shares_code;   /* Hoists and sinks what both arms of a branch do. */
-  bool builds_tables; /* Turns switches into lookup tables. */
+  bool shares_code;        /* Hoists and sinks what both arms of a branch do. */
+  bool builds_tables;      /* Turns switches into lookup tables. */
+  bool threads_conditions; /* Threads jumps by what branches imply, and not only by constant phis. */
+  uint32_t copies_left;    /* For threading. */
   BlockArray queue;
-  Array(BlockFlags) flags;   /* By Block. */
-  Map switch_cases;   /* By switch and constant: nonzero if that was ever one of its cases. */
+  Array(BlockFlags) flags;        /* By Block. */
+  Map switch_cases;        /* By switch and constant: nonzero if that was ever one of its cases. */
 } Flow;
 
 static inline BlockFlags *flow_flags(Flow *flow, Block block) {
@@ -41,3 +43,15 @@ bool remove_empty_cleanup(Flow *flow, Block block);
 /* speculate.c */
 bool convert_to_selects(Flow *flow, Block head);
 bool merge_conditions(Flow *flow, Block block);
+
+/* threading.c */
+bool thread_jumps(Flow *flow, Block block);
+
+/* switches.c and lookup_tables.c */
+bool form_switch(Flow *flow, Block head);
+bool simplify_switch(Flow *flow, Block block);
+bool build_lookup_tables(Flow *flow, Block block);
+
+/* common_code.c */
+bool hoist_common_code(Flow *flow, Block head);
+bool sink_common_code(Flow *flow, Block join);

@@ -3,6 +3,7 @@
  * The search follows the only path up to the first join, and then every path. Crossing a block's phis
  * translates the address, and each block is searched for one address only. If all paths end in providers,
  * phis join their values; if all but those through one edge do, a load on that edge completes them. */
+#include "analysis/library.h"
 #include "fold/fold.h"
 #include "pass/limits.h"
 #include "pass/ssa.h"
@@ -38,12 +39,6 @@ typedef struct LoadSearch {
 
 /* ---- One instruction ---- */
 
-static bool covers(const Location *outer, const Location *inner, uint64_t *offset) {
-  int64_t distance = inner->address.offset - outer->address.offset;
-  *offset = (uint64_t)distance;
-  return distance >= 0 && *offset + inner->size <= outer->size;
-}
-
 static Finding examine_access(LoadSearch *search, Value access, Visit *visit) {
   Function *fn = search->walk->fn;
   bool is_store = opcode_of(fn, access) == OP_STORE;
@@ -51,8 +46,7 @@ static Finding examine_access(LoadSearch *search, Value access, Visit *visit) {
   if (!is_store && visit->wants_store && access != search->load) return NOTHING;
   Location accessed = location_of(fn, access);
   if (!is_store && accessed.address.base != visit->location.address.base) return NOTHING;
-  Overlap overlap = overlap_of(&search->walk->aliases, &accessed, &visit->location);
-  if (overlap == OVERLAP_CERTAIN && covers(&accessed, &visit->location, &offset)) {
+  if (location_covers(&accessed, &visit->location, &offset)) {
     Constant stored = is_store ? constant_of(fn, operand(fn, access, 0)) : NO_CONSTANT;
     Constant folded =
         stored ? fold_load_from(fn->module, search->type, stored, (int64_t)offset) : NO_CONSTANT;
@@ -61,16 +55,16 @@ static Finding examine_access(LoadSearch *search, Value access, Visit *visit) {
       return PROVIDER;
     }
   }
-  return is_store && overlap != OVERLAP_NONE && !search->is_invariant ? OBSTACLE : NOTHING;
+  return is_store && !search->is_invariant && may_alias(&search->walk->aliases, &accessed, &visit->location)
+             ? OBSTACLE
+             : NOTHING;
 }
 
 static bool copy_or_fill_provides(LoadSearch *search, Value call, Visit *visit) {
   Function *fn = search->walk->fn;
   Location written = location_of_argument(fn, call, 0);
   uint64_t offset;
-  if (overlap_of(&search->walk->aliases, &written, &visit->location) != OVERLAP_CERTAIN ||
-      !covers(&written, &visit->location, &offset))
-    return false;
+  if (!location_covers(&written, &visit->location, &offset)) return false;
   if (is_memory_fill(fn, call)) {
     if (!type_is_bytes(fn->module, search->type)) return false;
     visit->provider = (Provider){.instruction = call};
@@ -92,17 +86,10 @@ static Value initial_contents(const LoadSearch *search, Value instruction, Value
       intrinsic_of(fn, instruction) == INTRINSIC_LIFETIME_START && operand(fn, instruction, 0) == object;
   if (instruction != object && !is_started) return NO_VALUE;
   if (opcode_of(fn, object) == OP_ALLOCA) return value_undef(fn, search->type);
-  uint64_t kind =
-      is_call(fn, object) ? call_attribute_value(fn, object, SLOT_FUNCTION, ATTRIBUTE_ALLOCKIND, 0) : 0;
+  uint64_t kind = allocation_kind(fn, object);
   if (!(kind & ALLOCATION_ALLOC) || type_kind(fn->module, search->type) == KIND_TARGET) return NO_VALUE;
   if (kind & ALLOCATION_UNINITIALIZED) return value_undef(fn, search->type);
   return kind & ALLOCATION_ZEROED ? value_zero(fn, search->type) : NO_VALUE;
-}
-
-static bool address_mentions(const Address *address, Value value) {
-  for (uint32_t position = 0; position < address->term_count; position++)
-    if (address->terms[position].index == value) return true;
-  return address->base == value;
 }
 
 static Finding examine(LoadSearch *search, Value instruction, Visit *visit) {

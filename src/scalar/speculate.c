@@ -6,12 +6,16 @@
 
 enum { TOO_COSTLY = 1000, DIVISION_COST = 4 };
 
+/* Only the intrinsics that are an instruction or two on common targets. */
 static uint32_t call_cost(const Function *fn, Value call) {
-  Intrinsic intrinsic = intrinsic_of(fn, call);
-  if (intrinsic >= INTRINSIC_ABS && intrinsic <= INTRINSIC_MAXNUM) return 1;
-  return intrinsic == INTRINSIC_FMULADD || intrinsic == INTRINSIC_FMA ? 2
-         : intrinsic == INTRINSIC_THREADLOCAL_ADDRESS                 ? 1
-                                                                      : TOO_COSTLY;
+  static const uint8_t costs[INTRINSIC_COUNT] = {
+      [INTRINSIC_ABS] = 1,     [INTRINSIC_SMAX] = 1,       [INTRINSIC_SMIN] = 1,     [INTRINSIC_UMAX] = 1,
+      [INTRINSIC_UMIN] = 1,    [INTRINSIC_CTLZ] = 2,       [INTRINSIC_CTTZ] = 2,     [INTRINSIC_BSWAP] = 1,
+      [INTRINSIC_FSHL] = 1,    [INTRINSIC_FSHR] = 1,       [INTRINSIC_UADD_SAT] = 2, [INTRINSIC_USUB_SAT] = 2,
+      [INTRINSIC_FABS] = 1,    [INTRINSIC_COPYSIGN] = 2,   [INTRINSIC_MINNUM] = 2,   [INTRINSIC_MAXNUM] = 2,
+      [INTRINSIC_FMULADD] = 2, [INTRINSIC_IS_FPCLASS] = 1,
+  };
+  return costs[intrinsic_of(fn, call)] ? costs[intrinsic_of(fn, call)] : TOO_COSTLY;
 }
 
 /* What running the instruction at the position in any case would waste. */

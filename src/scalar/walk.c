@@ -3,6 +3,7 @@
 
 #include "pass/limits.h"
 #include "scalar/control.h"
+#include "scalar/hints.h"
 #include "simplify/simplify.h"
 
 /* ---- Editing ---- */
@@ -117,6 +118,7 @@ static Value improve(Walk *walk, Value instruction) {
     return (result = simplify_phi(walk, instruction)) ? result : find_leader(walk, instruction);
   if (walk->facts.count > 1 && (result = apply_facts(walk, instruction))) return result;
   if ((result = simplify_in_place(walk, instruction))) return result;
+  if (op == OP_CALL && (result = answer_question(walk->fn, instruction, false))) return result;
   if (op == OP_LOAD && (result = simplify_load(walk, instruction))) return result;
   if (walk->parts & PART_COMBINE && (result = combine(walk, instruction))) return result;
   return walk->parts & PART_NUMBER ? find_leader(walk, instruction) : NO_VALUE;

@@ -1,0 +1,165 @@
+/* Does once what several blocks all do: at their start, above their branch, and at their end, in their join.
+ */
+#include "analysis/alias.h"
+#include "pass/limits.h"
+#include "scalar/flow.h"
+
+static bool can_share(const Function *fn, Value instruction) {
+  if (effects_of(fn, instruction) & (EFFECT_PINNED | EFFECT_CONTROLS | EFFECT_CONVERGENT)) return false;
+  return !is_call(fn, instruction) ||
+         (!call_has(fn, instruction, SLOT_FUNCTION, ATTRIBUTE_NOMERGE) &&
+          constant_kind(fn->module, constant_of(fn, call_callee(fn, instruction))) != CONSTANT_INLINE_ASM);
+}
+
+static bool do_the_same(const Function *fn, Value a, Value b) {
+  return operation_equal(*operation_of(fn, a), *operation_of(fn, b)) &&
+         operand_count(fn, a) == operand_count(fn, b) && can_share(fn, b);
+}
+
+static bool are_identical(const Function *fn, Value a, Value b) {
+  if (!do_the_same(fn, a, b)) return false;
+  for (uint32_t position = 0; position < operand_count(fn, a); position++)
+    if (operand(fn, a, position) != operand(fn, b, position)) return false;
+  return true;
+}
+
+/* Operations are equal, so their attributes are too, and intersecting cannot fail. */
+static void merge_into(Function *fn, Value kept, Value twin) {
+  intersect_annotations(fn, kept, twin);
+  instruction_replace(fn, twin, kept);
+}
+
+/* ---- Hoisting ---- */
+
+/* An instruction like `model` that could run first in the block, or none. */
+static Value find_leading_twin(const Function *fn, Value model, Block block) {
+  Value candidate = block_first(fn, block);
+  for (unsigned step = 0; step < LIMIT_NEARBY && !is_terminator(fn, candidate); step++) {
+    if (are_identical(fn, model, candidate)) return candidate;
+    if (effects_of(fn, candidate) & (effects_of(fn, model) & EFFECTS_OBSERVABLE ? ~0U
+                                     : effects_of(fn, model)                    ? EFFECTS_OBSERVABLE
+                                                                                : 0))
+      break;
+    candidate = next_instruction(fn, candidate);
+  }
+  return NO_VALUE;
+}
+
+bool hoist_common_code(Flow *flow, Block head) {
+  Function *fn = flow->fn;
+  Value branch = block_terminator(fn, head);
+  if (!flow->shares_code || opcode_of(fn, branch) != OP_BRANCH) return false;
+  Block left = label_operand(fn, branch, 1), right = label_operand(fn, branch, 2);
+  if (!sole_predecessor(fn, left) || !sole_predecessor(fn, right) || left == head || right == head)
+    return false;
+  bool changed = false;
+  unsigned skipped = 0;
+  FOR_EACH_INSTRUCTION (model, fn, left) {
+    Value twin = find_leading_twin(fn, model, right);
+    if (!twin || find_leading_twin(fn, model, left) != model) {
+      if (++skipped == LIMIT_NEARBY) break;
+      continue;
+    }
+    instruction_move(fn, model, position_before(fn, branch));
+    if (!is_call(fn, model)) notes_of(fn, model)->location = notes_of(fn, branch)->location;
+    merge_into(fn, model, twin);
+    changed = true;
+  }
+  if (changed) flow_revisit_successors(flow, head);
+  return changed;
+}
+
+/* ---- Sinking ---- */
+
+typedef struct Tails {
+  Block join;
+  uint32_t count;
+  bool is_complete; /* No other edge enters the join. */
+  Block blocks[LIMIT_SHARED_TAILS];
+  Value last[LIMIT_SHARED_TAILS]; /* Before each block's jump. */
+  uint32_t differing;             /* The operand that needs a phi, or the count of operands. */
+} Tails;
+
+/* The phi of the join that is the instruction's only user, or none. */
+static Value receiving_phi(const Function *fn, Value instruction, Block join) {
+  Use use = node_of(fn, instruction)->first_use;
+  bool is_received =
+      has_one_use(fn, instruction) && use_row(fn, use)->incoming && block_of(fn, use_user(fn, use)) == join;
+  return is_received ? use_user(fn, use) : NO_VALUE;
+}
+
+/* A phi must not hide a callee, an offset, a divisor or which alloca is meant. */
+static bool may_take_phi(const Function *fn, Value instruction, uint32_t position) {
+  Value input = operand(fn, instruction, position);
+  Opcode op = opcode_of(fn, instruction);
+  if (!operand_may_vary(fn, instruction, position) ||
+      (op == OP_CALL && position + 1 == operand_count(fn, instruction)))
+    return false;
+  if (op == OP_LOAD || (op == OP_STORE && position == 1)) return false;
+  if (is_constant(fn, input)) return op == OP_STORE || (op == OP_CALL && !intrinsic_of(fn, instruction));
+  return opcode_of(fn, input) != OP_ALLOCA && op != OP_GEP && !is_memory_copy(fn, instruction) &&
+         !is_memory_fill(fn, instruction);
+}
+
+static bool tails_match(const Function *fn, Tails *tails) {
+  for (uint32_t index = 0; index < tails->count; index++)
+    if (!(tails->last[index] = previous_instruction(fn, block_terminator(fn, tails->blocks[index]))))
+      return false;
+  Value model = tails->last[0], phi = receiving_phi(fn, model, tails->join);
+  uint32_t count = tails->differing = operand_count(fn, model);
+  for (uint32_t index = 0; index < tails->count; index++) {
+    Value twin = tails->last[index];
+    if (!do_the_same(fn, model, twin) ||
+        (phi ? receiving_phi(fn, twin, tails->join) != phi : has_uses(fn, twin)))
+      return false;
+    for (uint32_t position = 0; position < count; position++) {
+      Value mine = operand(fn, twin, position), theirs = operand(fn, model, position);
+      if (mine == theirs) continue;
+      if ((tails->differing != count && tails->differing != position) ||
+          type_of(fn, mine) != type_of(fn, theirs) || !may_take_phi(fn, twin, position) ||
+          !may_take_phi(fn, model, position))
+        return false;
+      tails->differing = position;
+    }
+  }
+  return true;
+}
+
+static void sink_last(Function *fn, const Tails *tails) {
+  Value model = tails->last[0], result = receiving_phi(fn, model, tails->join);
+  if (tails->differing < operand_count(fn, model)) {
+    Value phi = phi_create(fn, tails->join, type_of(fn, operand(fn, model, tails->differing)));
+    for (uint32_t index = 0; index < tails->count; index++)
+      phi_add(fn, phi, operand(fn, tails->last[index], tails->differing), tails->blocks[index]);
+    operand_set(fn, model, tails->differing, phi);
+  }
+  instruction_move(fn, model, position_after_phis(fn, tails->join));
+  if (result) instruction_replace(fn, result, model);
+  for (uint32_t index = 1; index < tails->count; index++) merge_into(fn, model, tails->last[index]);
+}
+
+bool sink_common_code(Flow *flow, Block join) {
+  Function *fn = flow->fn;
+  if (!flow->shares_code || sole_predecessor(fn, join) || flow_flags(flow, join)->is_loop_header)
+    return false;
+  Tails tails = {.join = join, .is_complete = true};
+  uint32_t edges = 0;
+  FOR_EACH_PREDECESSOR (source, fn, join) {
+    if (++edges > LIMIT_SHARED_TAILS || source == join) return false;
+    if (jump_target(fn, source)) tails.blocks[tails.count++] = source;
+    else tails.is_complete = false;
+  }
+  if (tails.count < 2 || !tails_match(fn, &tails)) return false;
+  if (!tails.is_complete) {
+    /* Another jump is worth it only for what has effects. */
+    if (!(effects_of(fn, tails.last[0]) & EFFECT_WRITES) || is_lifetime_marker(fn, tails.last[0]))
+      return false;
+    flow_revisit(flow, block_split_predecessors(fn, join, tails.blocks, tails.count));
+    return true;
+  }
+  sink_last(fn, &tails);
+  for (uint32_t index = 0; index < tails.count; index++) flow_revisit(flow, tails.blocks[index]);
+  FOR_EACH_PREDECESSOR (source, fn, join)
+    if (sole_predecessor(fn, source)) flow_revisit(flow, sole_predecessor(fn, source));
+  return true;
+}
