@@ -30,7 +30,7 @@ static bool is_below(const Function *fn, Value value, uint64_t limit) {
   return has_facts(fn, value) && is_constant(fn, value) && value_facts(fn, value).unsigned_max < limit;
 }
 
-static bool has_annotations(const Function *fn, Value call) {
+bool call_has_annotations(const Function *fn, Value call) {
   const AttributeListRow *row = attribute_list_row(fn->module, call_shape_of(fn, call)->attributes);
   for (uint32_t slot = SLOT_RESULT; slot < row->count; slot++)
     if (row->slots[slot]) return true;
@@ -67,7 +67,8 @@ bool can_create_poison(const Function *fn, Value instruction, bool with_annotati
   case OP_SHUFFLEVECTOR:
     return constant_may_be(fn->module, constant_of(fn, operand(fn, instruction, 2)), UNDEF | POISON, 0);
   case OP_CALL:
-    return call_can_create_poison(fn, instruction) || (with_annotations && has_annotations(fn, instruction));
+    return call_can_create_poison(fn, instruction) ||
+           (with_annotations && call_has_annotations(fn, instruction));
   case OP_PHI: return false;
   default: return !opcode_has(op, OPCODE_PURE | OPCODE_DIVIDES);
   }
