@@ -74,7 +74,7 @@ typedef struct Rule {
 enum { MAX_PATTERN_DEPTH = 5, MAX_PATTERN_OPERATIONS = 16, SLOT_COUNT = 364 };
 static inline unsigned operand_slot(unsigned slot, unsigned position) { return 3 * slot + 1 + position; }
 
-enum { SHAPE_COUNT = OPCODE_COUNT + INTRINSIC_COUNT };
+enum { SHAPE_COUNT = (int)OPCODE_COUNT + INTRINSIC_COUNT };
 static inline uint16_t shape_of(Opcode op, unsigned intrinsic) {
   return (uint16_t)(op == OP_CALL ? OPCODE_COUNT + intrinsic : op);
 }

@@ -5,7 +5,7 @@
  * canonical forms: what ranks lower moves outward, and replaces what ranks higher. */
 #include "rules/compiler.h"
 
-#define CALL(name) (OPCODE_COUNT + INTRINSIC_##name)
+#define CALL(name) ((int)OPCODE_COUNT + INTRINSIC_##name)
 
 /* Operations that are not listed rank above these, in the order of their tables. */
 static const uint16_t ranks[] = {
