@@ -71,7 +71,7 @@ static void add_variant(Tree *tree, const CompiledRule *rule, uint32_t number, u
   const Term *placed[SLOT_COUNT] = {&rule->terms[rule->rule.pattern_count - 1]};
   uint16_t first_slots[MAX_RULE_TERMS] = {0};
   Branch *at = &tree->roots[rule->set];
-  for (uint16_t slot = 0; slot < SLOT_COUNT; slot++) {
+  for (uint16_t slot = 0; slot < (uint16_t)SLOT_COUNT; slot++) {
     const Term *term = placed[slot];
     if (!term || term->type == RULE_PREDICATE) continue;
     unsigned index = (unsigned)(term - rule->terms);
