@@ -304,7 +304,6 @@ void parse_attribute_group(Parser *parser) {
   AttributeSet set = parse_function_attribute_list(parser, false);
   if (!set) fail_expecting(parser, "an attribute");
   if (!accept(parser, '}')) fail_expecting(parser, "an attribute or '}'");
-  set = merged(parser, (AttributeSet)numbering_get(&parser->groups, number), set);
   numbering_set(parser, &parser->groups, parser->lexer.text.bytes, number, set);
 }
 
