@@ -1,0 +1,200 @@
+#include "vector/blocks.h"
+
+#include "vector/carry.h"
+
+/* The array of changing values: these, and then the groups' slots. */
+enum { STOPPED, INDEX, FIRST_SLOT };
+enum { BLOCKS_WORTH_ALIGNING = 2 };
+
+typedef struct Runner {
+  Emitter *emitter;
+  Value *values;
+  uint32_t count;
+} Runner;
+
+static Value *slots_of(const Runner *runner) { return runner->values + FIRST_SLOT; }
+static Value *snapshot(const Runner *runner) { return arena_copy(runner->emitter->arena, runner->values, runner->count * sizeof(Value)); }
+
+/* Stopping */
+
+/* One comparison tests two vectors. */
+static void add_nan_tests(Widener *widener, const Group *group, ValueArray *tests) {
+  Emitter *emitter = widener->emitter;
+  Parts keys = widen(widener, group->key);
+  uint32_t parts = widener->window.parts, first = tests->count;
+  Value odd = parts % 2 ? emit_compare(emitter, FCMP_UNO, keys[parts - 1], keys[parts - 1]) : NO_VALUE;
+  for (uint32_t part = 0; part + 1 < parts; part += 2) array_push(emitter->arena, tests, emit_compare(emitter, FCMP_UNO, keys[part], keys[part + 1]));
+  if (odd) array_push(emitter->arena, tests, odd);
+  if (group->waits_for_number) return;
+  /* A NaN that is held already stays, whatever follows. */
+  Value held = evaluate(emitter, group->held, NO_VALUE, emitter->entering, NULL);
+  Value is_number = build_splat(&emitter->builder, emit_compare(emitter, FCMP_ORD, held, held), widener->window.lanes);
+  for (uint32_t i = first; i < tests->count; i++) tests->items[i] = emit_binary(emitter, OP_AND, tests->items[i], is_number);
+}
+
+/* The lanes in which some part is for scalar code; none if that cannot be. Lanes after such a one may be
+ * poison, hence the freezes. */
+static Value stopping_lanes(Widener *widener) {
+  Emitter *emitter = widener->emitter;
+  const Strategies *strategies = &emitter->plan->strategies;
+  ValueArray tests = {0};
+  for (uint32_t part = 0; strategies->stops != emitter->model->formulas->never && part < widener->window.parts; part++)
+    array_push(emitter->arena, &tests, widen(widener, strategies->stops)[part]);
+  for (uint32_t i = 0; i < strategies->groups.count; i++)
+    if (strategies->groups.items[i].stops_at_nan) add_nan_tests(widener, &strategies->groups.items[i], &tests);
+  Value lanes = NO_VALUE;
+  for (uint32_t i = 0; i < tests.count; i++) {
+    Value test = build_unary(&emitter->builder, OP_FREEZE, tests.items[i], 0);
+    lanes = lanes ? emit_binary(emitter, OP_OR, lanes, test) : test;
+  }
+  return lanes && widener->window.mask ? emit_binary(emitter, OP_AND, lanes, widener->window.mask) : lanes;
+}
+
+/* Whether the iterations before a stop change nothing, so that scalar code can start at the very lane. */
+static bool is_pure_search(const Plan *plan) {
+  for (uint32_t i = 0; i < plan->strategies.groups.count; i++) {
+    Strategy strategy = plan->strategies.groups.items[i].strategy;
+    if (strategy != STRATEGY_QUIET && strategy != STRATEGY_LAST) return false;
+  }
+  return !plan->model->stores.count && plan->target.name;
+}
+
+/* One block */
+
+typedef struct Attempt {
+  Window window;
+  const Value *before;
+  Value stopping_lanes, stops;
+} Attempt;
+
+/* Runs the window, and moves the index on by `step`, or else to `end`. */
+static Attempt attempt_block(Runner *runner, Window window, Value step, Value end, bool settles) {
+  Emitter *emitter = runner->emitter;
+  Attempt attempt = {.window = window, .before = snapshot(runner), .stops = value_bool(emitter->fn, false)};
+  Widener widener = widener_start(emitter, window, slots_of(runner));
+  carry_step(&widener);
+  runner->values[INDEX] = step ? build_binary(&emitter->builder, OP_ADD, runner->values[INDEX], step, FLAG_NUW) : end;
+  if (settles) carry_settle(emitter, slots_of(runner), runner->values[INDEX]);
+  attempt.stopping_lanes = stopping_lanes(&widener);
+  if (attempt.stopping_lanes) attempt.stops = build_intrinsic(&emitter->builder, INTRINSIC_REDUCE_OR, TYPE_I1, &attempt.stopping_lanes, 1, 0);
+  Fork storing;
+  if (emitter->model->stores.count && fork_open(emitter, &storing, build_not(&emitter->builder, attempt.stops), "vector.store", NULL, 0)) {
+    widen_stores(&widener);
+    fork_close(emitter, &storing);
+  }
+  return attempt;
+}
+
+/* Takes the block back if it stopped. Otherwise the index is now `end`. */
+static void conclude(Runner *runner, const Attempt *attempt, Value end, bool is_final) {
+  Emitter *emitter = runner->emitter;
+  Value *values = runner->values, resume = attempt->before[INDEX];
+  for (uint32_t i = FIRST_SLOT; i < runner->count; i++)
+    if (values[i]) values[i] = emit_select(emitter, attempt->stops, attempt->before[i], values[i]);
+  if (is_final && attempt->stopping_lanes && attempt->window.parts == 1 && is_pure_search(emitter->plan)) {
+    Value lane = emit_zero_count(emitter, INTRINSIC_CTTZ, emit_mask_bits(emitter, attempt->stopping_lanes));
+    resume = emit_binary(emitter, OP_ADD, attempt->window.index, lane);
+  }
+  values[INDEX] = emit_select(emitter, attempt->stops, resume, end);
+  if (is_final) values[STOPPED] = attempt->stops;
+}
+
+/* The phases */
+
+/* Between blocks of the main loop nothing is pending, which saves it the phis. */
+static Landing open_block_loop(Runner *runner, const char *name, bool settles) {
+  Value *slots = slots_of(runner), *constants = snapshot(runner) + FIRST_SLOT;
+  if (settles) carry_hide_settled(runner->emitter, slots);
+  Landing header = repeat_open(runner->emitter, name, runner->values + INDEX, runner->count - INDEX);
+  for (uint32_t i = 0; i < runner->count - FIRST_SLOT; i++)
+    if (!slots[i]) slots[i] = constants[i];
+  return header;
+}
+
+/* Runs whole blocks of this many parts, and gives where they end if none stops. */
+static Value run_loop(Runner *runner, uint32_t parts, bool is_main) {
+  Emitter *emitter = runner->emitter;
+  const Plan *plan = emitter->plan;
+  Value *values = runner->values, step = emit_index(emitter, (uint64_t)plan->lanes * parts);
+  Value span = emit_binary(emitter, OP_SUB, emitter->limit, values[INDEX]);
+  Value end = emit_binary(emitter, OP_SUB, emitter->limit, emit_binary(emitter, OP_UREM, span, step));
+  bool surely_runs = is_main && plan->minimum >= plan->lanes * parts && !plan->memory.reads_ahead && !plan->aligned;
+  Value runs = surely_runs ? value_bool(emitter->fn, true) : emit_compare(emitter, ICMP_UGE, span, step);
+  Fork fork;
+  if (!fork_open(emitter, &fork, runs, is_main ? "vector.main" : "vector.single", values, runner->count)) return end;
+
+  uint64_t length;
+  bool runs_once = value_as_unsigned(emitter->fn, span, &length) && length < 2 * (uint64_t)plan->lanes * parts;
+  bool settles = is_main && !runs_once;
+  carry_split(emitter, slots_of(runner), parts);
+  Landing header = runs_once ? (Landing){0} : open_block_loop(runner, is_main ? "vector.body" : "vector.single.body", settles);
+  Attempt attempt = attempt_block(runner, (Window){.index = values[INDEX], .lanes = plan->lanes, .parts = parts}, step, NO_VALUE, settles);
+  if (header.block) {
+    Value is_done = emit_compare(emitter, ICMP_EQ, values[INDEX], end);
+    repeat_close(emitter, &header, values + INDEX, emit_binary(emitter, OP_OR, attempt.stops, is_done), "middle.block");
+  }
+  conclude(runner, &attempt, end, !is_main || !plan->has_single_vectors);
+  carry_merge(emitter, slots_of(runner), parts);
+  fork_close(emitter, &fork);
+  return end;
+}
+
+static void run_head(Runner *runner) {
+  Emitter *emitter = runner->emitter;
+  const Plan *plan = emitter->plan;
+  const Transfer *leader = stream_leader(plan->aligned);
+  Value *values = runner->values, begin = values[INDEX];
+  Value address = build_cast(&emitter->builder, OP_PTRTOINT, transfer_address(emitter, leader, begin, 0), emitter->model->index_type, 0);
+  Value bytes = emit_binary(emitter, OP_AND, emit_binary(emitter, OP_SUB, emit_index(emitter, 0), address), emit_index(emitter, plan->lanes * (uint64_t)leader->size - 1));
+  Value count = build_unary(&emitter->builder, OP_FREEZE, emit_binary(emitter, OP_UDIV, bytes, emit_index(emitter, (uint64_t)leader->size)), 0);
+  count = emit_binary(emitter, OP_AND, count, emit_index(emitter, plan->lanes - 1));
+  Value span = emit_binary(emitter, OP_SUB, emitter->limit, begin);
+  Value is_long = emit_compare(emitter, ICMP_UGE, span, emit_index(emitter, (uint64_t)BLOCKS_WORTH_ALIGNING * plan->lanes * plan->parts));
+  Fork long_run, misaligned;
+  if (!fork_open(emitter, &long_run, is_long, "vector.long", values, runner->count)) return;
+  if (fork_open(emitter, &misaligned, emit_compare(emitter, ICMP_NE, count, emit_index(emitter, 0)), "vector.head", values, runner->count)) {
+    Window window = {.index = begin, .lanes = plan->lanes, .parts = 1, .mask = emit_first_lanes(emitter, count, plan->lanes)};
+    Attempt attempt = attempt_block(runner, window, count, NO_VALUE, true);
+    conclude(runner, &attempt, values[INDEX], false);
+    fork_close(emitter, &misaligned);
+  }
+  fork_close(emitter, &long_run);
+}
+
+static void run_tail(Runner *runner) {
+  Emitter *emitter = runner->emitter;
+  const Plan *plan = emitter->plan;
+  Value *values = runner->values, limit = emitter->limit;
+  Value is_left = emit_binary(emitter, OP_AND, emit_compare(emitter, ICMP_NE, values[INDEX], limit), build_not(&emitter->builder, values[STOPPED]));
+  Fork fork;
+  if (!fork_open(emitter, &fork, is_left, "vector.tail", values, runner->count)) return;
+  Window window = {.index = values[INDEX], .lanes = plan->lanes, .parts = 1, .overhangs = plan->tail == TAIL_MASKED};
+  if (window.overhangs) {
+    window.mask = emit_first_lanes(emitter, emit_binary(emitter, OP_SUB, limit, values[INDEX]), plan->lanes);
+  } else {
+    window.index = emit_binary(emitter, OP_SUB, limit, emit_index(emitter, plan->lanes));
+    window.mask = build_not(&emitter->builder, emit_first_lanes(emitter, emit_binary(emitter, OP_SUB, values[INDEX], window.index), plan->lanes));
+  }
+  Attempt attempt = attempt_block(runner, window, NO_VALUE, limit, false);
+  conclude(runner, &attempt, limit, true);
+  fork_close(emitter, &fork);
+}
+
+Progress run_blocks(Emitter *emitter, Value *states) {
+  const Plan *plan = emitter->plan;
+  Runner runner = {.emitter = emitter, .count = FIRST_SLOT + carry_slot_count(plan)};
+  Value *values = runner.values = arena_new(emitter->arena, Value, runner.count), goal = emitter->limit;
+  values[STOPPED] = value_bool(emitter->fn, false);
+  values[INDEX] = emitter->begin;
+  carry_start(emitter, slots_of(&runner));
+  if (plan->may_stop || !is_pure_search(plan)) {
+    if (plan->aligned) run_head(&runner);
+    Value end = run_loop(&runner, plan->parts, true);
+    if (plan->has_single_vectors) end = run_loop(&runner, 1, false);
+    if (plan->tail == TAIL_SCALAR) goal = end;
+    else run_tail(&runner);
+  }
+  Progress progress = {value_is_zero(emitter->fn, values[STOPPED]) ? goal : values[INDEX], goal, values[STOPPED]};
+  carry_finish(emitter, slots_of(&runner), progress.index, states);
+  return progress;
+}

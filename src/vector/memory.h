@@ -1,0 +1,82 @@
+/* How a loop's loads and stores become vector accesses, and in which order those may run.
+ *
+ * Vector code runs each stream for a whole block of iterations before the next stream. Any order of streams
+ * that respects the dependences shorter than a block will do, so statements are reordered where that helps. */
+#pragma once
+
+#include "vector/strategy.h"
+
+typedef enum StreamKind {
+  STREAM_UNIFORM,     /* A load from one address. */
+  STREAM_CONSECUTIVE, /* Forwards or backwards. */
+  STREAM_INTERLEAVED, /* Members that lie within one stride: one wide access, and shuffles. */
+  STREAM_APPENDED,    /* The stores of STRATEGY_COMPRESS. */
+  STREAM_SCATTERED,   /* An address for each lane. */
+} StreamKind;
+
+typedef struct Stream Stream;
+
+/* One load or store. */
+typedef struct Transfer {
+  Value instruction;
+  Formula address, mask;
+  Formula data; /* The load itself, or the value that is stored. */
+  bool is_store;
+  bool is_in_body; /* Each block of iterations performs it. */
+  bool is_reread;  /* A load that is performed after the loop, too or only. */
+  uint32_t order;  /* In the scalar iteration. */
+  int64_t size;
+  Expression start; /* Of an address that moves by a constant `stride`; otherwise null. */
+  int64_t stride;
+  Stream *stream;
+  uint32_t slot; /* Its position within an interleaved stride. */
+} Transfer;
+
+typedef struct Dependence {
+  const Stream *earlier;
+  uint64_t distance; /* In iterations. */
+} Dependence;
+
+struct Stream {
+  StreamKind kind;
+  uint32_t number;
+  Array(Transfer *) members; /* The one at the lowest address first. */
+  uint32_t factor;           /* Elements in a stride. */
+  bool reads_ahead;          /* It may load from beyond an early exit, where there may be no object. */
+  Array(Dependence) dependences;
+};
+
+static inline const Transfer *stream_leader(const Stream *stream) { return stream->members.items[0]; }
+
+/* With n iterations in a block, two stretches of memory conflict if
+ *   -(below + below_rate * (n - 1)) < difference < above + above_rate * (n - 1) */
+typedef struct OverlapCheck {
+  Expression difference, below, above;
+  int64_t below_rate, above_rate;
+} OverlapCheck;
+
+typedef struct Memory {
+  Array(Transfer *) transfers;
+  Array(Stream *) streams;
+  Array(OverlapCheck) checks;
+  Map transfer_of_load; /* By formula: the position in `transfers`, from 1. */
+  bool reads_ahead;
+  bool reads_next_iteration; /* A wide load covers a gap that only a further iteration shows to exist. */
+  bool bounds_count;         /* The checks hold only if the count of iterations is not absurdly large. */
+  bool overwrites_reread;    /* Why `order_memory` failed, if this is set. */
+} Memory;
+
+static inline const Transfer *transfer_of(const Memory *memory, Formula load) {
+  return memory->transfers.items[map_get(&memory->transfer_of_load, load->id) - 1];
+}
+
+/* streams.c: `in_body` and `reread` hold the formulas that are evaluated in and after the loop. */
+bool find_streams(Model *model, const Strategies *strategies, const Target *target, const FormulaSet *in_body, const FormulaSet *reread, Memory *memory);
+
+/* dependence.c */
+
+/* Finds the dependences, and the run-time checks that rule out others. If `defers_stores`, a block must be
+ * able to do all of its loads before any store. */
+bool order_memory(Model *model, Memory *memory, bool defers_stores);
+/* Whether some order of the streams is right for blocks of this many iterations. */
+bool memory_allows_block(const Model *model, const Memory *memory, uint64_t iterations, bool defers_stores);

@@ -1,0 +1,308 @@
+/* Builds the model of an innermost loop, turning its control flow into selects.
+ *
+ * Both a phi's value and a block's mask come from one descent through the branches above them, so the selects
+ * nest exactly as the branches did. Exits play no part in that: vector code only ever keeps the work of
+ * iterations that stay in the loop. */
+#include "vector/model.h"
+
+#include "analysis/alias.h"
+#include "pass/limits.h"
+
+typedef struct Translator {
+  Model *model;
+  const LoopCounts *counts;
+  Map formula_ids; /* By Value. */
+} Translator;
+
+static bool is_lane_type(const Module *module, Type type) {
+  if (type_is_integer(module, type)) return type_width(module, type) <= 64;
+  return type == TYPE_PTR || (type >= TYPE_HALF && type <= TYPE_DOUBLE);
+}
+
+/* Whether a vector of the type is laid out like an array. */
+static bool is_memory_type(Type type) { return type == TYPE_PTR || type_packs_as_data(type); }
+
+static Formula formula_of(Translator *translator, Value value) {
+  Formulas *all = translator->model->formulas;
+  uint32_t id = map_get(&translator->formula_ids, value);
+  return id ? all->rows.items[id] : formula_invariant(all, value);
+}
+
+static Evolution emittable_evolution(const Model *model, const Loop *loop, Value value) {
+  Type type = type_of(model->fn, value);
+  Evolution evolution = type == TYPE_I1 ? (Evolution){0} : evolution_of(model->formulas->evolutions, loop, value);
+  bool lacks_base = evolution.start && type == TYPE_PTR && !expression_base(model_expressions(model), evolution.start);
+  return lacks_base ? (Evolution){0} : evolution;
+}
+
+Evolution induction_of(const Model *model, const Loop *loop, Value phi) {
+  return is_lane_type(model->fn->module, type_of(model->fn, phi)) ? emittable_evolution(model, loop, phi) : (Evolution){0};
+}
+
+Value through_closing_phis(const Function *fn, Value value) {
+  while (opcode_of(fn, value) == OP_PHI && operand_count(fn, value) == 1) value = operand(fn, value, 0);
+  return value;
+}
+
+/* Control flow */
+
+/* Finds what arrives at `target`: the operands of `phi`, or without one, whether anything does. */
+typedef struct Descent {
+  Translator *translator;
+  Block target;
+  Value phi;
+  Map done;
+} Descent;
+
+static Formula descend(Descent *descent, Block block);
+
+/* Null stands for "does not matter". */
+static Formula descend_edge(Descent *descent, Block source, Block successor) {
+  const Model *model = descent->translator->model;
+  const Dominators *tree = model->formulas->evolutions->tree;
+  if (!loop_contains(model->loop, successor)) return NULL;
+  if (successor == descent->target)
+    return descent->phi ? formula_of(descent->translator, phi_value_from(model->fn, descent->phi, source)) : model->formulas->always;
+  if (successor != model->loop->header && dominator_node(tree, successor)->order < dominator_node(tree, descent->target)->order)
+    return descend(descent, successor);
+  return descent->phi ? NULL : model->formulas->never;
+}
+
+static Formula choose(Formulas *all, Formula condition, Formula if_true, Formula if_false) {
+  if (if_true && if_false) return formula_select(all, condition, if_true, if_false);
+  return if_true ? if_true : if_false;
+}
+
+static Formula case_test(Translator *translator, Value terminator, uint32_t position) {
+  const Function *fn = translator->model->fn;
+  Formula subject = formula_of(translator, operand(fn, terminator, 0));
+  return formula_compare(translator->model->formulas, ICMP_EQ, subject, formula_of(translator, operand(fn, terminator, position)));
+}
+
+static Formula descend(Descent *descent, Block block) {
+  Translator *translator = descent->translator;
+  Formulas *all = translator->model->formulas;
+  const Function *fn = all->fn;
+  uint32_t done = map_get(&descent->done, block);
+  if (done) return all->rows.items[done - 1];
+
+  Value terminator = block_terminator(fn, block);
+  Opcode op = opcode_of(fn, terminator);
+  Formula result = descend_edge(descent, block, label_operand(fn, terminator, op != OP_JUMP));
+  if (op == OP_BRANCH) {
+    Formula if_false = descend_edge(descent, block, label_operand(fn, terminator, 2));
+    result = choose(all, formula_of(translator, operand(fn, terminator, 0)), result, if_false);
+  }
+  for (uint32_t i = 2; op == OP_SWITCH && i < operand_count(fn, terminator); i += 2)
+    result = choose(all, case_test(translator, terminator, i), descend_edge(descent, block, label_operand(fn, terminator, i + 1)), result);
+  map_set(all->arena, &descent->done, block, 1 + (result ? result->id : 0));
+  return result;
+}
+
+static Formula block_mask(Translator *translator, Block block) {
+  const Model *model = translator->model;
+  if (dominates(model->formulas->evolutions->tree, block, model->latch)) return model->formulas->always;
+  return descend(&(Descent){.translator = translator, .target = block}, model->loop->header);
+}
+
+static Formula translate_phi(Translator *translator, Value phi) {
+  Block block = block_of(translator->model->fn, phi);
+  Block above = immediate_dominator(translator->model->formulas->evolutions->tree, block);
+  return descend(&(Descent){.translator = translator, .target = block, .phi = phi}, above);
+}
+
+static Formula exit_test(Translator *translator, const LoopExit *exit) {
+  Formulas *all = translator->model->formulas;
+  if (exit->condition) {
+    Formula condition = formula_of(translator, exit->condition);
+    return exit->leaves_if ? condition : formula_not(all, condition);
+  }
+  Value terminator = use_user(all->fn, exit->edge);
+  uint32_t position = use_position(all->fn, exit->edge);
+  if (position > 1) return case_test(translator, terminator, position - 1);
+  Formula any_case = all->never;
+  for (uint32_t i = 2; i < operand_count(all->fn, terminator); i += 2) any_case = formula_or(all, any_case, case_test(translator, terminator, i));
+  return formula_not(all, any_case);
+}
+
+bool exit_is_counted(const Model *model, const LoopExit *exit) {
+  return exit->count && exit->count->width <= type_width(model->fn->module, model->index_type);
+}
+
+static void translate_exits(Translator *translator, Block block, Formula mask) {
+  Model *model = translator->model;
+  Formulas *all = model->formulas;
+  for (uint32_t i = 0; i < translator->counts->exit_count; i++) {
+    const LoopExit *exit = &translator->counts->exits[i];
+    if (edge_source(model->fn, exit->edge) != block || exit_is_counted(model, exit)) continue;
+    model->leaves = formula_or(all, model->leaves, formula_and(all, mask, exit_test(translator, exit)));
+    all->is_after_exit = true;
+  }
+}
+
+/* Instructions */
+
+/* Splits a getelementptr into steps of one index each. */
+static Formula translate_address(Translator *translator, Value gep) {
+  Formulas *all = translator->model->formulas;
+  Function *fn = all->fn;
+  Module *module = fn->module;
+  Type index_type = translator->model->index_type, stepped = operation_of(fn, gep)->source_type;
+  if (!type_has_fixed_size(module, stepped)) return NULL;
+  Formula address = formula_of(translator, operand(fn, gep, 0));
+  for (uint32_t i = 1; i < operand_count(fn, gep); i++) {
+    Formula index = formula_of(translator, operand(fn, gep, i));
+    Operation step = {.op = OP_GEP, .type = TYPE_PTR, .source_type = TYPE_I8};
+    uint64_t field = 0;
+    if (i > 1 && type_kind(module, stepped) == KIND_STRUCT) {
+      value_as_unsigned(fn, index->value, &field);
+      index = formula_constant(all, constant_unsigned(module, index_type, type_layout(module, stepped)->offsets[field]));
+      stepped = type_element(module, stepped, field);
+    } else {
+      step.source_type = stepped = i > 1 ? type_element(module, stepped, 0) : stepped;
+    }
+    if (!constant_is_zero(module, formula_as_constant(all, index))) address = formula_operation(all, step, (Formula[]){address, index}, 2, NULL);
+  }
+  return address;
+}
+
+static Formula translate_operation(Translator *translator, Value value, Formula mask) {
+  Model *model = translator->model;
+  const Function *fn = model->fn;
+  Operation operation = *operation_of(fn, value);
+  uint32_t count = operation.op == OP_CALL ? call_input_count(fn, value) : operand_count(fn, value);
+  if (operation.op == OP_CALL) {
+    if (!intrinsic_has(operation.intrinsic, INTRINSIC_IS_LANEWISE) || call_shape_of(fn, value)->bundle_count) return NULL;
+    operation = (Operation){.op = OP_CALL, .flags = operation.flags, .intrinsic = operation.intrinsic, .type = operation.type};
+  } else if (opcode_form(operation.op) == FORM_OTHER && operation.op != OP_SELECT) {
+    return NULL;
+  }
+  Formula operands[MAX_FORMULA_OPERANDS];
+  for (uint32_t i = 0; i < count; i++) operands[i] = formula_of(translator, operand(fn, value, i));
+  return formula_operation(model->formulas, operation, operands, count, mask);
+}
+
+static Formula translate_value(Translator *translator, Value value, Formula mask) {
+  Model *model = translator->model;
+  Function *fn = model->fn;
+  Evolution evolution = emittable_evolution(model, model->loop, value);
+  if (evolution.start) return formula_affine(model->formulas, type_of(fn, value), evolution, NULL, value);
+  switch (opcode_of(fn, value)) {
+  case OP_LOAD: return formula_load(model->formulas, value, formula_of(translator, operand(fn, value, 0)), mask, model->stores.count);
+  case OP_GEP: return translate_address(translator, value);
+  case OP_PHI:
+    if (block_of(fn, value) != model->loop->header) return translate_phi(translator, value);
+    if (model->states.count == MAX_STATES) return NULL;
+    Formula self = formula_state(model->formulas, type_of(fn, value), model->states.count);
+    array_push(model->arena, &model->states, (State){value, phi_value_from(fn, value, model->entering), phi_value_from(fn, value, model->latch), self, NULL});
+    return self;
+  default: return translate_operation(translator, value, mask);
+  }
+}
+
+static bool is_mere_hint(const Function *fn, Value value) {
+  return intrinsic_of(fn, value) == INTRINSIC_ASSUME || intrinsic_of(fn, value) == INTRINSIC_NOALIAS_SCOPE_DECL;
+}
+
+static bool translate_block(Translator *translator, Block block) {
+  Model *model = translator->model;
+  const Function *fn = model->fn;
+  Formula mask = block_mask(translator, block);
+  FOR_EACH_INSTRUCTION (value, fn, block) {
+    if (is_terminator(fn, value) || is_mere_hint(fn, value)) continue;
+    if (opcode_of(fn, value) == OP_STORE) {
+      Store store = {value, formula_of(translator, operand(fn, value, 1)), formula_of(translator, operand(fn, value, 0)), mask};
+      if (mask == model->formulas->always) store.mask = NULL;
+      array_push(model->arena, &model->stores, store);
+      continue;
+    }
+    Formula formula = translate_value(translator, value, mask);
+    if (!formula) return refuse(model, "it has an operation that has no vector form");
+    map_set(model->arena, &translator->formula_ids, value, formula->id);
+  }
+  translate_exits(translator, block, mask);
+  return true;
+}
+
+/* The loop as a whole */
+
+static const char *obstacle_in(const Function *fn, Value value) {
+  Opcode op = opcode_of(fn, value);
+  if (is_mere_hint(fn, value)) return NULL;
+  if (is_call(fn, value) && !intrinsic_has(intrinsic_of(fn, value), INTRINSIC_IS_LANEWISE))
+    return "it calls a function; make the function visible for inlining, or for a math function use -fno-math-errno";
+  if (is_terminator(fn, value) && op != OP_JUMP && op != OP_BRANCH && op != OP_SWITCH) return "its control flow is computed";
+  if (effects_of(fn, value) & (EFFECT_READS | EFFECT_WRITES)) {
+    if (!is_plain_access(fn, value)) return "it has a volatile or atomic access";
+    if (!is_memory_type(access_type(fn, value))) return "it loads or stores a type that vectors cannot hold";
+  }
+  for (uint32_t i = 0; i <= operand_count(fn, value); i++) {
+    Type type = type_of(fn, i ? operand(fn, value, i - 1) : value);
+    if (type != TYPE_VOID && type != TYPE_LABEL && !is_lane_type(fn->module, type)) return "it works on a type that vectors cannot hold";
+  }
+  return NULL;
+}
+
+/* A quick look that spares most loops the analysis. */
+static bool screen(Model *model) {
+  uint32_t size = 0;
+  if (!model->entering || !model->latch) return refuse(model, "it has several ways in or several ways back to its top");
+  FOR_EACH_LOOP_BLOCK (block, model->loop) {
+    const Dominators *tree = model->formulas->evolutions->tree;
+    FOR_EACH_SUCCESSOR (successor, model->fn, block) {
+      bool goes_back = dominator_node(tree, successor)->order <= dominator_node(tree, block)->order;
+      if (goes_back && successor != model->loop->header && loop_contains(model->loop, successor)) return refuse(model, "it has a cycle inside");
+      size++;
+    }
+    FOR_EACH_INSTRUCTION (value, model->fn, block) {
+      const char *obstacle = obstacle_in(model->fn, value);
+      if (obstacle) return refuse(model, obstacle);
+      if (++size > LIMIT_VECTOR_BODY) return refuse(model, "its body is too long");
+    }
+  }
+  return model->loop->block_count <= LIMIT_VECTOR_BLOCKS || refuse(model, "it has too many branches");
+}
+
+static void count_iterations(Model *model, const LoopCounts *counts) {
+  Expressions *expressions = model_expressions(model);
+  uint32_t width = type_width(model->fn->module, model->index_type), counted = 0;
+  const LoopExit *final = NULL;
+  for (uint32_t i = 0; i < counts->exit_count; i++) {
+    const LoopExit *exit = &counts->exits[i];
+    if (!exit_is_counted(model, exit)) continue;
+    Expression count = counts->exit_count > 1 ? expression_freeze(expressions, exit->count) : exit->count;
+    count = expression_resize(expressions, count, width, AS_UNSIGNED);
+    model->last_iteration = counted++ ? expression_extreme(expressions, EXPRESSION_MIN, AS_UNSIGNED, model->last_iteration, count) : count;
+    final = exit;
+  }
+  model->most_iterations = counts->most + (counts->most < UINT64_MAX);
+  if (counted && !model->last_iteration) model->most_iterations = 0;
+  if (counted != 1 || final->is_lower_bound || edge_source(model->fn, final->edge) != model->latch) return;
+  model->iterations = counts->exit_count > 1 ? expression_offset(expressions, model->last_iteration, 1)
+                                             : trip_count(model->formulas->evolutions, model->loop, final->count, width);
+  if (model->iterations) model->final_exit = edge_target(model->fn, final->edge);
+}
+
+bool model_build(Model *model, Evolutions *evolutions, const Loop *loop, Arena *arena) {
+  Function *fn = evolutions->fn;
+  *model = (Model){
+      .fn = fn,
+      .arena = arena,
+      .formulas = formulas_create(evolutions, loop, arena),
+      .loop = loop,
+      .entering = loop_entering_block(fn, loop),
+      .latch = loop_latch(fn, loop),
+      .index_type = pointer_index_type(fn->module, TYPE_PTR),
+  };
+  if (!screen(model)) return false;
+  Translator translator = {.model = model, .counts = loop_counts(evolutions, loop)};
+  if (!translator.counts->exit_count) return refuse(model, "it never ends");
+  count_iterations(model, translator.counts);
+  if (!model->most_iterations) return refuse(model, "the number of its iterations is too complex");
+
+  model->leaves = model->formulas->never;
+  FOR_EACH_LOOP_BLOCK (block, loop)
+    if (!translate_block(&translator, block)) return false;
+  for (uint32_t i = 0; i < model->states.count; i++) model->states.items[i].next = formula_of(&translator, model->states.items[i].result);
+  return true;
+}

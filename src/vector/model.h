@@ -1,0 +1,69 @@
+/* A loop as a state and a step function.
+ *
+ * The state is the header's phis, less the inductions, which are functions of the iteration's number. One
+ * iteration maps the state to its `next` formulas, performs the stores, and perhaps leaves early. */
+#pragma once
+
+#include "vector/formula.h"
+
+typedef struct State {
+  Value phi;
+  Value start, result; /* The phi's operands from outside and from the latch. */
+  Formula self, next;
+} State;
+
+typedef struct Store {
+  Value instruction;
+  Formula address, value, mask; /* A null mask means always. */
+} Store;
+
+typedef struct Model {
+  Function *fn;
+  Arena *arena;
+  Formulas *formulas;
+  const Loop *loop; /* The scalar loop that the model stands for. */
+  Block entering, latch;
+  Type index_type; /* Of iteration numbers. */
+
+  Array(State) states;
+  Array(Store) stores;
+  Formula leaves; /* Whether an iteration takes an exit that cannot be counted. */
+
+  /* No counted exit is taken before this iteration of `loop`. Null if there is no such exit. */
+  Expression last_iteration;
+  Block final_exit; /* Where the latch leads then, if its test is the only one counted. */
+  /* With a final exit, the model's iterations in all; 0 if that does not fit. */
+  Expression iterations;
+  uint64_t most_iterations; /* A constant bound; UINT64_MAX if there is none. */
+
+  /* Several iterations of the model make one of `loop`, so scalar code cannot take over midway. */
+  bool is_reshaped;
+  Expression row_length; /* Of a flattened nest. */
+
+  const char *obstacle; /* Why the loop stays scalar, in the programmer's terms. */
+} Model;
+
+/* Notes the obstacle, and gives false to return. */
+static inline bool refuse(Model *model, const char *obstacle) {
+  model->obstacle = obstacle;
+  return false;
+}
+
+static inline Expressions *model_expressions(const Model *model) { return &model->formulas->evolutions->expressions; }
+static inline bool model_leaves_early(const Model *model) { return model->leaves != model->formulas->never; }
+
+/* The evolution of a phi of the loop's header that is an induction; otherwise null. */
+Evolution induction_of(const Model *model, const Loop *loop, Value phi);
+bool exit_is_counted(const Model *model, const LoopExit *exit);
+/* Looks through the phis with one operand that close loops. */
+Value through_closing_phis(const Function *fn, Value value);
+
+/* Describes an innermost loop. */
+bool model_build(Model *model, Evolutions *evolutions, const Loop *loop, Arena *arena);
+
+/* These two give a model with more and smaller iterations, if the loop is a plain scan of memory. */
+
+/* Undoes unrolling: a body that applies one step to several neighbouring elements becomes that step. */
+bool model_reroll(const Model *model, Model *rerolled);
+/* Takes in the loop around it, if that only strings contiguous rows together. */
+bool model_flatten(const Model *model, Model *flat);

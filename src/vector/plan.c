@@ -1,0 +1,214 @@
+/* Decides whether and how to vectorize: strategies, then memory, then the shape of the loops. */
+#include "vector/plan.h"
+
+enum {
+  WIDEST_REGISTERS = 4, /* That one value may fill. */
+  BLOCK_COST = 64,      /* A block grows until it costs about this much. */
+  FORCED_LANES = 4,     /* When there is no target to ask. */
+  SHORTEST_MAP = 4,     /* With masks, the fewest iterations for which one vector beats scalar code... */
+  SHORTEST_FOLD = 8,    /* ...and when its lanes must also be combined. */
+  BLOCKS_TO_ALIGN = 2,
+};
+
+static uint32_t floor_power_of_two(uint64_t number) { return 1U << floor_log2(MIN(MAX(number, 1), UINT64_C(1) << 30)); }
+
+static bool has_strategy(const Plan *plan, Strategy strategy) {
+  for (uint32_t i = 0; i < plan->strategies.groups.count; i++)
+    if (plan->strategies.groups.items[i].strategy == strategy) return true;
+  return false;
+}
+
+/* What is evaluated where */
+
+static void collect_formulas(Plan *plan, FormulaSet *reread) {
+  const Model *model = plan->model;
+  Formulas *all = model->formulas;
+  plan->body = plan->searched = (FormulaSet){0};
+  plan->may_stop = plan->strategies.stops != all->never;
+  plan->reenters = plan->strategies.quiet;
+  formula_set_add(all, &plan->body, plan->strategies.stops);
+  for (uint32_t i = 0; i < plan->strategies.groups.count; i++) {
+    const Group *group = &plan->strategies.groups.items[i];
+    formula_set_add(all, &plan->body, group->strategy == STRATEGY_COMPRESS ? group->guard : group->input);
+    formula_set_add(all, &plan->body, group->stops_at_nan ? group->key : NULL);
+    plan->may_stop |= group->stops_at_nan || group->waits_for_number;
+    plan->reenters |= (group->stops_at_nan || group->waits_for_number) && plan->target.name;
+    if (!group->needs_search) continue;
+    for (uint32_t j = 0; j < 2; j++) {
+      formula_set_add(all, j ? reread : &plan->searched, group->guard);
+      formula_set_add(all, j ? reread : &plan->searched, group->key);
+    }
+    formula_set_add(all, reread, group->held);
+    for (StateSet rest = group->members; rest; rest &= rest - 1) formula_set_add(all, reread, plan->strategies.payloads[first_member(rest)]);
+  }
+  for (uint32_t i = 0; i < model->stores.count; i++) {
+    const Store *store = &model->stores.items[i];
+    StateSet steering = store->address->states;
+    if (!is_single_state(steering) || group_of(&plan->strategies, first_member(steering))->strategy != STRATEGY_COMPRESS)
+      formula_set_add(all, &plan->body, store->address);
+    formula_set_add(all, &plan->body, store->value);
+    formula_set_add(all, &plan->body, store->mask);
+  }
+}
+
+static bool check_formulas(Plan *plan, const FormulaSet *set) {
+  Model *model = plan->model;
+  for (uint32_t i = 0; i < set->members.count; i++) {
+    Formula formula = set->members.items[i];
+    if (formula->uses_rows) return refuse(model, "its rows are not contiguous");
+    if (plan->may_stop && formula->is_steered) return refuse(model, "its own state decides what it loads or divides by");
+    if (model_leaves_early(model) && formula->may_trap && formula->kind != FORMULA_LOAD)
+      return refuse(model, "it may leave early, and a division after that point might trap");
+    Strategy strategy = formula->kind == FORMULA_STATE ? group_of(&plan->strategies, formula->number)->strategy : STRATEGY_QUIET;
+    if (strategy != STRATEGY_QUIET && strategy != STRATEGY_SCAN && strategy != STRATEGY_RECURRENCE)
+      return refuse(model, "each iteration needs a value that the one before it computes");
+  }
+  return true;
+}
+
+static bool analyze(Plan *plan, Permissions permissions) {
+  Model *model = plan->model;
+  FormulaSet reread = {0};
+  if (!choose_strategies(model, permissions, &plan->strategies)) return false;
+  collect_formulas(plan, &reread);
+  return check_formulas(plan, &plan->body) && check_formulas(plan, &plan->searched) &&
+         find_streams(model, &plan->strategies, &plan->target, &plan->body, &reread, &plan->memory) &&
+         order_memory(model, &plan->memory, plan->may_stop);
+}
+
+/* Leaving */
+
+/* The end of vector code knows the final states, and inductions follow from the count. */
+static bool is_known_at_end(const Model *model, Value value) {
+  value = through_closing_phis(model->fn, value);
+  for (uint32_t i = 0; i < model->states.count; i++)
+    if (model->states.items[i].result == value) return true;
+  return induction_of(model, model->loop, value).start;
+}
+
+static bool is_used_after_final_exit(const Model *model, Value value) {
+  const Function *fn = model->fn;
+  FOR_EACH_USE (use, fn, value) {
+    Value user = use_user(fn, use);
+    if (loop_contains(model->loop, block_of(fn, user))) continue;
+    if (!loop_contains(model->loop, use_block(fn, use)) || use_block(fn, use) == model->latch) return true;
+  }
+  return false;
+}
+
+static bool can_finish(const Plan *plan) {
+  const Model *model = plan->model;
+  if (!model->final_exit || plan->memory.reads_next_iteration) return false;
+  uint32_t exits_from_latch = 0;
+  FOR_EACH_SUCCESSOR (successor, model->fn, model->latch) exits_from_latch += !loop_contains(model->loop, successor);
+  FOR_EACH_LOOP_BLOCK (block, model->loop)
+    FOR_EACH_INSTRUCTION (value, model->fn, block)
+      if (is_used_after_final_exit(model, value) && !is_known_at_end(model, value)) return false;
+  return exits_from_latch == 1;
+}
+
+/* The shape of the loops */
+
+static uint32_t natural_lanes(const Plan *plan) {
+  uint32_t register_bits = plan->target.register_bits, narrowest = 64, lanes = MAX_LANES;
+  if (!register_bits) return FORCED_LANES;
+  for (uint32_t i = 0; i < plan->memory.transfers.count; i++) {
+    const Transfer *transfer = plan->memory.transfers.items[i];
+    if (transfer->is_in_body || formula_set_has(&plan->searched, transfer->data)) narrowest = MIN(narrowest, 8 * (uint32_t)transfer->size);
+  }
+  for (uint32_t i = 0; i < plan->body.members.count; i++) {
+    Formula formula = plan->body.members.items[i];
+    uint32_t width = type_width(plan->model->fn->module, formula_type(formula));
+    if (formula->varies && width >= 8) lanes = MIN(lanes, WIDEST_REGISTERS * register_bits / width);
+    if (formula->varies && width >= 8 && !plan->memory.transfers.count) narrowest = MIN(narrowest, width);
+  }
+  return floor_power_of_two(MIN(lanes, register_bits / narrowest));
+}
+
+static uint32_t natural_parts(const Plan *plan) {
+  const Model *model = plan->model;
+  if (!plan->target.name) return 1;
+  uint32_t parts = model->stores.count || plan->strategies.quiet ? 4 : 8, accumulators = 0;
+  for (uint32_t i = 0; i < plan->strategies.groups.count; i++) {
+    const Group *group = &plan->strategies.groups.items[i];
+    if (group->strategy == STRATEGY_REDUCE || group->strategy == STRATEGY_EXTREME) accumulators += registers_for(plan, formula_type(group->input), plan->lanes);
+  }
+  if (accumulators) parts = MIN(parts, plan->target.register_count / 2 / accumulators);
+  /* A block of LOCATE ends in a reduction across lanes, which only a long block amortizes. */
+  parts = MIN(parts, (has_strategy(plan, STRATEGY_LOCATE) ? 2 * BLOCK_COST : BLOCK_COST) / vector_cost(plan, plan->lanes));
+  return floor_power_of_two(MIN(parts, model->most_iterations / plan->lanes));
+}
+
+static Tail best_tail(const Plan *plan) {
+  if (!plan->target.name || has_strategy(plan, STRATEGY_RECURRENCE)) return TAIL_SCALAR;
+  Tail tail = target_has(&plan->target, TARGET_MASK_REGISTERS) && !plan->memory.reads_ahead ? TAIL_MASKED : TAIL_OVERLAPPED;
+  for (uint32_t i = 0; i < plan->memory.streams.count; i++) {
+    const Stream *stream = plan->memory.streams.items[i];
+    const Transfer *leader = stream_leader(stream);
+    bool takes_mask = (stream->kind == STREAM_CONSECUTIVE || stream->kind == STREAM_APPENDED) && target_masks_accesses(&plan->target, 8 * (uint64_t)leader->size);
+    bool is_widened = leader->is_in_body || stream->members.count > 1 || formula_set_has(&plan->searched, leader->data);
+    if (takes_mask || stream->kind == STREAM_UNIFORM || !is_widened) continue;
+    /* A mask would make these accesses slow. A load from a known address can do without. */
+    if (leader->is_store || !leader->start) return TAIL_SCALAR;
+    tail = TAIL_OVERLAPPED;
+  }
+  return tail;
+}
+
+/* A vector that straddles two cache lines costs twice, and a store more than a load. Stores come first. */
+static const Stream *stream_to_align(const Plan *plan) {
+  uint64_t block = (uint64_t)plan->lanes * plan->parts;
+  if (plan->tail == TAIL_SCALAR || plan->model->most_iterations < 2 * BLOCKS_TO_ALIGN * block || plan->target.register_bits <= 128) return NULL;
+  for (uint32_t i = 0; i < plan->memory.streams.count; i++) {
+    const Stream *stream = plan->memory.streams.items[i];
+    const Transfer *leader = stream_leader(stream);
+    bool fills_register = 8 * leader->size * plan->lanes == plan->target.register_bits;
+    if (stream->kind == STREAM_CONSECUTIVE && leader->stride > 0 && leader->is_in_body && fills_register) return stream;
+  }
+  return NULL;
+}
+
+static bool choose_block(Plan *plan, Request request) {
+  Model *model = plan->model;
+  uint32_t most = request.lanes ? request.lanes : MIN(natural_lanes(plan), floor_power_of_two(model->most_iterations));
+  model->obstacle = "it has too few iterations";
+  for (plan->lanes = most; plan->lanes >= 2; plan->lanes /= 2) {
+    if (!memory_allows_block(model, &plan->memory, plan->lanes, plan->may_stop)) {
+      model->obstacle = "an iteration reads or overwrites what one shortly before it stores";
+    } else if (request.is_forced || 4 * vector_cost(plan, plan->lanes) < 3 * plan->lanes * scalar_cost(plan)) {
+      plan->parts = request.parts ? request.parts : natural_parts(plan);
+      while (!memory_allows_block(model, &plan->memory, (uint64_t)plan->lanes * plan->parts, plan->may_stop)) plan->parts /= 2;
+      return true;
+    } else {
+      model->obstacle = "vector code would be no faster on this target";
+    }
+  }
+  return false;
+}
+
+static void shape_loops(Plan *plan) {
+  uint64_t constant_count;
+  plan->tail = best_tail(plan);
+  plan->has_single_vectors = plan->parts > 1 && plan->target.name;
+  plan->aligned = stream_to_align(plan);
+  plan->minimum = plan->lanes * (plan->has_single_vectors ? 1 : plan->parts);
+  if (plan->tail == TAIL_MASKED) plan->minimum = MIN(plan->lanes, plan->model->states.count ? SHORTEST_FOLD : SHORTEST_MAP);
+  /* A wide search seldom has to loop, and so has no branch to mispredict. */
+  plan->search_lanes = plan->tail == TAIL_MASKED ? MIN(2 * plan->lanes, MAX_LANES) : plan->lanes;
+  bool is_constant = plan->may_finish && !plan->may_stop && expression_as_unsigned(plan->model->iterations, &constant_count);
+  if (is_constant && is_power_of_two(constant_count) && constant_count >= plan->lanes && constant_count <= MIN(8 * plan->lanes, MAX_LANES))
+    plan->search_lanes = (uint32_t)constant_count;
+}
+
+bool plan_loop(Plan *plan, Model *model, const Target *target, Request request) {
+  *plan = (Plan){.model = model, .target = *target};
+  if (!model->states.count && !model->stores.count && !model_leaves_early(model)) return refuse(model, "it has nothing to compute");
+  /* Without a count, most loops are short walks over strings. */
+  if (!model->last_iteration && !request.is_eager) return refuse(model, "its length is not known in advance; -O3 vectorizes such loops");
+  if (!analyze(plan, (Permissions){target, true}) && !(plan->memory.overwrites_reread && analyze(plan, (Permissions){target, false}))) return false;
+  plan->reenters |= plan->memory.reads_ahead;
+  plan->may_finish = can_finish(plan);
+  if (!choose_block(plan, request)) return false;
+  shape_loops(plan);
+  return !model->is_reshaped || (plan->may_finish && !plan->may_stop && plan->tail != TAIL_SCALAR) || refuse(model, "scalar code would have to take over within a row");
+}

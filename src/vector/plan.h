@@ -1,0 +1,48 @@
+/* Everything that is decided about a loop before any of it is changed. */
+#pragma once
+
+#include "vector/memory.h"
+
+enum { MAX_LANES = 64, MAX_PARTS = 16 };
+
+/* How the iterations that fill no vector are run. */
+typedef enum Tail {
+  TAIL_SCALAR,
+  TAIL_OVERLAPPED, /* One vector that ends with the last iteration; the lanes that have run already are off. */
+  TAIL_MASKED,     /* One vector that hangs over the end, with masked loads. */
+} Tail;
+
+/* What the user has asked for. 0 leaves a choice to the cost model. */
+typedef struct Request {
+  uint32_t lanes, parts;
+  bool is_forced; /* Vectorize wherever it is correct, whatever the cost. */
+  bool is_eager;  /* Also where it pays only on long runs, at some cost in size. */
+} Request;
+
+typedef struct Plan {
+  Model *model;
+  Target target;
+  Strategies strategies;
+  Memory memory;
+  FormulaSet body;     /* What each block of iterations evaluates. */
+  FormulaSet searched; /* What searches evaluate. */
+
+  uint32_t lanes, parts; /* A block of the main loop has `parts` vectors of `lanes` iterations each. */
+  uint32_t search_lanes;
+  uint32_t minimum; /* Fewer iterations than this are left to scalar code. */
+  Tail tail;
+  bool has_single_vectors; /* A loop of single vectors follows the main loop. */
+  const Stream *aligned;   /* If set, a long run starts with a partial vector that aligns this stream. */
+
+  bool may_stop;  /* A block may turn out to be for scalar code to run. */
+  bool reenters;  /* Vector code then takes over again. */
+  bool may_finish; /* Vector code may run the last iteration, and leave the loop by itself. */
+} Plan;
+
+bool plan_loop(Plan *plan, Model *model, const Target *target, Request request);
+
+/* cost.c: rough counts of machine operations, for one scalar iteration and for one vector of them. */
+uint32_t scalar_cost(const Plan *plan);
+uint32_t vector_cost(const Plan *plan, uint32_t lanes);
+/* The registers that a vector of the type fills. */
+uint32_t registers_for(const Plan *plan, Type type, uint32_t lanes);

@@ -1,0 +1,77 @@
+/* Searches iterations that have run for the first or last that is a hit, a vector at a time.
+ *
+ * A window that would reach outside the iterations that may be read is masked, or else pushed back inside;
+ * the hits are then shifted so that those outside drop off. */
+#include "vector/carry.h"
+
+static Value hits_in(Emitter *emitter, const Search *search, Window window) {
+  Function *fn = emitter->fn;
+  Builder *builder = &emitter->builder;
+  const Group *group = search->group;
+  Widener widener = widener_start(emitter, window, NULL);
+  Value hits = widen(&widener, group->guard)[0];
+  if (search->target) {
+    Value keys = widen(&widener, group->key)[0], targets = build_splat(builder, search->target, window.lanes);
+    if (search->is_bitwise) {
+      Type bits = type_vector(fn->module, type_integer(fn->module, width_of(fn, keys)), window.lanes);
+      keys = build_cast(builder, OP_BITCAST, keys, bits, 0);
+      targets = build_cast(builder, OP_BITCAST, targets, bits, 0);
+    }
+    bool is_float = type_scalar_kind(fn->module, type_of(fn, keys)) == KIND_FLOAT;
+    hits = emit_and(emitter, hits, emit_compare(emitter, is_float ? FCMP_OEQ : ICMP_EQ, keys, targets));
+  }
+  hits = build_unary(builder, OP_FREEZE, hits, 0);
+  return emit_mask_bits(emitter, window.mask ? emit_binary(emitter, OP_AND, hits, window.mask) : hits);
+}
+
+static Value shifted(Emitter *emitter, Opcode shift, Value bits, Value lanes) {
+  return emit_binary(emitter, shift, bits, build_resize(&emitter->builder, lanes, type_of(emitter->fn, bits), false));
+}
+
+/* One round: gives the hits, nearest first, and moves `*at` on. */
+static Value look_forward(Emitter *emitter, const Search *search, Window window, Value *at, Value *is_last) {
+  Value lanes = emit_index(emitter, window.lanes), from = *at;
+  if (window.overhangs) {
+    window.index = from;
+    window.mask = emit_first_lanes(emitter, emit_intrinsic(emitter, INTRINSIC_UMIN, emit_binary(emitter, OP_SUB, search->end, from), lanes), window.lanes);
+  } else {
+    window.index = emit_intrinsic(emitter, INTRINSIC_UMIN, from, emit_binary(emitter, OP_SUB, emitter->limit, lanes));
+  }
+  *at = emit_binary(emitter, OP_ADD, from, lanes);
+  *is_last = emit_compare(emitter, ICMP_UGE, *at, search->end);
+  return shifted(emitter, OP_LSHR, hits_in(emitter, search, window), emit_binary(emitter, OP_SUB, from, window.index));
+}
+
+static Value look_backward(Emitter *emitter, const Search *search, Window window, Value *at, Value *is_last) {
+  Value lanes = emit_index(emitter, window.lanes), count = emit_intrinsic(emitter, INTRINSIC_UMIN, *at, lanes);
+  *at = window.index = emit_binary(emitter, OP_SUB, *at, count);
+  if (window.overhangs) window.mask = emit_first_lanes(emitter, count, window.lanes);
+  *is_last = emit_compare(emitter, ICMP_ULE, *at, emitter->begin);
+  return shifted(emitter, OP_SHL, hits_in(emitter, search, window), emit_binary(emitter, OP_SUB, lanes, count));
+}
+
+Found emit_search(Emitter *emitter, const Search *search) {
+  Function *fn = emitter->fn;
+  const Plan *plan = emitter->plan;
+  Window window = {.lanes = plan->search_lanes, .parts = 1, .overhangs = plan->tail == TAIL_MASKED};
+  uint64_t end;
+  bool is_one_window = value_as_unsigned(fn, search->end, &end) && end <= window.lanes;
+  Value at = search->from, is_last;
+  if (is_one_window) at = search->is_backward ? search->end : emitter->begin;
+  Landing header = is_one_window ? (Landing){0} : repeat_open(emitter, "vector.search", &at, 1);
+  Value from = at, hits = (search->is_backward ? look_backward : look_forward)(emitter, search, window, &at, &is_last);
+  Found found = {emit_compare(emitter, ICMP_NE, hits, value_zero(fn, type_of(fn, hits))), NO_VALUE};
+  if (header.block) repeat_close(emitter, &header, &at, emit_binary(emitter, OP_OR, found.exists, is_last), "vector.searched");
+
+  Value is_inside;
+  if (search->is_backward) {
+    Value last = emit_binary(emitter, OP_SUB, from, emit_index(emitter, 1));
+    found.iteration = emit_binary(emitter, OP_SUB, last, emit_zero_count(emitter, INTRINSIC_CTLZ, hits));
+    is_inside = emit_compare(emitter, ICMP_UGE, found.iteration, emitter->begin);
+  } else {
+    found.iteration = emit_binary(emitter, OP_ADD, from, emit_zero_count(emitter, INTRINSIC_CTTZ, hits));
+    is_inside = window.overhangs || search->end == emitter->limit ? NO_VALUE : emit_compare(emitter, ICMP_ULT, found.iteration, search->end);
+  }
+  found.exists = emit_and(emitter, found.exists, is_inside);
+  return found;
+}

@@ -1,0 +1,225 @@
+/* Gives each state the best strategy that fits it, and works out when vector code must stop.
+ *
+ * A state that nothing else looks at during the loop can be computed in any order. One that is looked at
+ * needs its value in every lane, by a scan or a shift, or else has to stay quiet. */
+#include "vector/strategy.h"
+
+#include "pass/limits.h"
+
+const Group *group_of(const Strategies *strategies, uint32_t state) {
+  const Group *group = strategies->groups.items;
+  while (!(group->members & state_bit(state))) group++;
+  return group;
+}
+
+void strategies_add(const Model *model, Strategies *strategies, Group group) {
+  strategies->assigned |= group.members;
+  if (group.strategy == STRATEGY_QUIET) strategies->quiet |= group.members;
+  array_push(model->arena, &strategies->groups, group);
+}
+
+static StateSet states_of(Formula formula) { return formula ? formula->states : 0; }
+
+StateSet states_stored(const Model *model) {
+  StateSet set = 0;
+  for (uint32_t i = 0; i < model->stores.count; i++) {
+    const Store *store = &model->stores.items[i];
+    set |= store->address->states | store->value->states | states_of(store->mask);
+  }
+  return set;
+}
+
+/* The states that other states or the exits look at. */
+static StateSet states_consulted(const Model *model, const Strategies *strategies) {
+  StateSet set = strategies->stops->states;
+  for (uint32_t i = 0; i < model->states.count; i++) set |= model->states.items[i].next->states & ~state_bit(i);
+  return set;
+}
+
+/* Whether the state depends on itself by way of another. */
+static bool is_entangled(const Model *model, uint32_t index) {
+  StateSet reached = model->states.items[index].next->states & ~state_bit(index);
+  for (StateSet seen = 0; reached & ~seen & ~state_bit(index);) {
+    uint32_t other = first_member(reached & ~seen & ~state_bit(index));
+    seen |= state_bit(other);
+    reached |= model->states.items[other].next->states;
+  }
+  return reached & state_bit(index);
+}
+
+/* Appending */
+
+/* `guard ? self + 1 : self`, or `self + guard`, or the same on a pointer. Gives the operation that adds. */
+static Formula match_append(const Model *model, const State *state, Group *group) {
+  const Formulas *all = model->formulas;
+  Module *module = model->fn->module;
+  Formula bump = state->next;
+  if (formula_is(bump, OP_SELECT)) {
+    bool is_kept_if_true = bump->operands[1] == state->self;
+    if (bump->operands[is_kept_if_true ? 1 : 2] != state->self) return NULL;
+    group->guard = is_kept_if_true ? formula_not(model->formulas, bump->operands[0]) : bump->operands[0];
+    bump = bump->operands[is_kept_if_true ? 2 : 1];
+  }
+  if ((!formula_is(bump, OP_ADD) && !formula_is(bump, OP_GEP)) || bump->operands[0] != state->self) return NULL;
+  Formula amount = bump->operands[1];
+  int64_t count = 1;
+  if (!group->guard && formula_is(amount, OP_ZEXT) && formula_type(amount->operands[0]) == TYPE_I1) group->guard = amount->operands[0];
+  else if (!group->guard || !constant_as_signed(module, formula_as_constant(all, amount), &count)) return NULL;
+  if (count < 1 || count > (formula_is(bump, OP_GEP) ? 8 : 1) || group->guard->states) return NULL;
+  if (formula_is(bump, OP_GEP)) group->bytes_per_step = count * (int64_t)type_size(module, bump->operation.source_type);
+  return bump;
+}
+
+/* Whether the address moves on by exactly one element with each append. */
+static bool appends(const Model *model, const State *state, const Group *group, Flags no_wrap, const Store *store) {
+  Module *module = model->fn->module;
+  uint64_t size = type_size(module, formula_type(store->value));
+  Formula address = store->address;
+  if (store->mask != group->guard || store->value->states & group->members) return false;
+  if (address == state->self) return (uint64_t)group->bytes_per_step == size;
+  if (!formula_is(address, OP_GEP) || address->operands[0]->kind != FORMULA_INVARIANT || type_size(module, address->operation.source_type) != size) return false;
+  Formula index = address->operands[1];
+  bool is_signed = formula_is(index, OP_SEXT) || (formula_is(index, OP_ZEXT) && index->operation.flags & FLAG_NNEG);
+  if ((is_signed && no_wrap & FLAG_NSW) || (formula_is(index, OP_ZEXT) && no_wrap & FLAG_NUW)) return index->operands[0] == state->self;
+  return index == state->self && formula_type(index) == model->index_type;
+}
+
+static bool match_compress(const Model *model, const State *state, Group *group) {
+  *group = (Group){.strategy = STRATEGY_COMPRESS, .members = state->self->states};
+  Formula bump = match_append(model, state, group);
+  for (uint32_t i = 0; bump && i < model->stores.count; i++) {
+    const Store *store = &model->stores.items[i];
+    bool is_involved = (store->address->states | store->value->states | states_of(store->mask)) & group->members;
+    if (is_involved && !appends(model, state, group, bump->operation.flags, store)) return false;
+  }
+  return bump;
+}
+
+/* Quiet states */
+
+/* A condition that is safe to evaluate in any lane, and is `bias` wherever the given one is. */
+static Formula approximate(Formulas *all, Formula condition, bool bias, uint32_t *fuel) {
+  if (!condition->is_steered) return condition;
+  if (!formula_is(condition, OP_SELECT) || !*fuel) return bias ? all->always : all->never;
+  --*fuel;
+  Formula test = condition->operands[0];
+  Formula if_true = approximate(all, condition->operands[1], bias, fuel), if_false = approximate(all, condition->operands[2], bias, fuel);
+  if (!test->is_steered) return formula_select(all, test, if_true, if_false);
+  Formula may_hold = approximate(all, test, true, fuel), must_hold = approximate(all, test, false, fuel);
+  Formula either = bias ? formula_or(all, if_true, if_false) : formula_and(all, if_true, if_false);
+  return formula_select(all, may_hold, formula_select(all, must_hold, if_true, either), if_false);
+}
+
+static Formula bits_differ(Formulas *all, Formula a, Formula b) {
+  Module *module = all->fn->module;
+  if (type_is_float(formula_type(a))) {
+    Type bits = type_integer(module, type_width(module, formula_type(a)));
+    a = formula_unary(all, OP_BITCAST, bits, a);
+    b = formula_unary(all, OP_BITCAST, bits, b);
+  }
+  return formula_compare(all, ICMP_NE, a, b);
+}
+
+/* Whether an operation can be expected to leave the state as it is most of the time. */
+static bool seldom_changes(Formula formula, Formula self) {
+  if (formula->kind != FORMULA_OPERATION || formula->operand_count != 2) return false;
+  Formula other = formula->operands[formula->operands[0] == self];
+  if (formula->operands[0] != self && formula->operands[1] != self) return false;
+  if (formula_is(formula, OP_ADD)) return formula_is(other, OP_ZEXT) && other->states && formula_type(other->operands[0]) == TYPE_I1;
+  switch (formula->operation.intrinsic) {
+  case INTRINSIC_SMAX:
+  case INTRINSIC_SMIN:
+  case INTRINSIC_UMAX:
+  case INTRINSIC_UMIN:
+  case INTRINSIC_MAXNUM:
+  case INTRINSIC_MINNUM:
+  case INTRINSIC_MAXIMUM:
+  case INTRINSIC_MINIMUM:
+  case INTRINSIC_MAXIMUMNUM:
+  case INTRINSIC_MINIMUMNUM: return true;
+  default: return formula_is(formula, OP_OR) || formula_is(formula, OP_AND);
+  }
+}
+
+/* A condition that holds at least whenever the formula is not the state itself. */
+static Formula change_condition(Formulas *all, Formula formula, Formula self, uint32_t *fuel) {
+  if (formula == self) return all->never;
+  if (seldom_changes(formula, self)) return bits_differ(all, formula, self);
+  if (!formula_is(formula, OP_SELECT) || !*fuel) return all->always;
+  --*fuel;
+  Formula if_true = change_condition(all, formula->operands[1], self, fuel);
+  return formula_select(all, formula->operands[0], if_true, change_condition(all, formula->operands[2], self, fuel));
+}
+
+/* Only a change that the state itself makes harder, like beating a record, can be expected to be rare. */
+static bool make_quiet(Model *model, Strategies *strategies, const State *state) {
+  Formulas *all = model->formulas;
+  uint32_t fuel = LIMIT_VECTOR_MATCH;
+  Formula changes = approximate(all, change_condition(all, state->next, state->self, &fuel), true, &fuel);
+  if (changes != all->never && (!changes->states || !changes->varies)) {
+    bool is_sum = formula_is(state->next, OP_FADD) || formula_is(state->next, OP_FMUL) || state->next->operation.intrinsic == INTRINSIC_FMULADD;
+    return refuse(model, is_sum ? "it adds or multiplies floats in order; -fassociative-math or `#pragma clang fp reassociate(on)` allows another order"
+                                : "each iteration needs a value that the one before it computes");
+  }
+  strategies->stops = formula_or(all, strategies->stops, changes);
+  strategies_add(model, strategies, (Group){.strategy = STRATEGY_QUIET, .members = state->self->states});
+  return true;
+}
+
+/* The choice */
+
+static bool match_unobserved(Model *model, Permissions permissions, Strategies *strategies, uint32_t index, Group *group) {
+  const State *state = &model->states.items[index];
+  if (match_reduction(model, permissions.target, state, group)) return true;
+  *group = (Group){.strategy = STRATEGY_LAST, .members = state_bit(index), .tie = TIE_LAST, .needs_search = true};
+  return permissions.may_search && state->next->states &&
+         match_conditional_update(model->formulas, state->next, state->self, &group->guard, &strategies->payloads[index]);
+}
+
+static bool match_observed(Model *model, Permissions permissions, uint32_t index, bool is_consulted, Group *group) {
+  const State *state = &model->states.items[index];
+  if (!is_consulted && match_compress(model, state, group)) return true;
+  if (!match_reduction(model, permissions.target, state, group) || type_is_float(formula_type(state->self))) return false;
+  group->strategy = STRATEGY_SCAN;
+  /* An extreme that only steers other states is cheaper to hold still. */
+  return !group->combiner.is_idempotent || states_stored(model) & group->members;
+}
+
+/* States that take their payloads under the same guard share a search. */
+static void add_or_join(const Model *model, Strategies *strategies, Group group) {
+  for (uint32_t i = 0; group.strategy == STRATEGY_LAST && i < strategies->groups.count; i++) {
+    Group *other = &strategies->groups.items[i];
+    if (other->strategy != STRATEGY_LAST || other->guard != group.guard) continue;
+    other->members |= group.members;
+    strategies->assigned |= group.members;
+    return;
+  }
+  strategies_add(model, strategies, group);
+}
+
+bool choose_strategies(Model *model, Permissions permissions, Strategies *strategies) {
+  *strategies = (Strategies){.stops = model->leaves};
+  StateSet consulted = states_consulted(model, strategies), observed = consulted | states_stored(model);
+  Group group;
+  for (uint32_t i = 0; i < model->states.count; i++) {
+    /* What depends on another state waits, since it may be that state's payload. */
+    bool stands_alone = !(observed & state_bit(i)) && model->states.items[i].next->states == state_bit(i);
+    if (stands_alone && match_unobserved(model, permissions, strategies, i, &group)) add_or_join(model, strategies, group);
+  }
+  match_selections(model, permissions, strategies);
+
+  for (uint32_t i = 0; i < model->states.count; i++) {
+    const State *state = &model->states.items[i];
+    if (strategies->assigned & state_bit(i)) continue;
+    group = (Group){.strategy = STRATEGY_RECURRENCE, .members = state_bit(i), .input = state->next};
+    bool is_matched = !is_entangled(model, i);
+    if (is_matched && state->next->states & state_bit(i))
+      is_matched = observed & state_bit(i) ? match_observed(model, permissions, i, consulted & state_bit(i), &group)
+                                           : match_reduction(model, permissions.target, state, &group);
+    if (is_matched) strategies_add(model, strategies, group);
+    else if (!make_quiet(model, strategies, state)) return false;
+  }
+  uint32_t fuel = LIMIT_VECTOR_MATCH;
+  strategies->stops = approximate(model->formulas, strategies->stops, true, &fuel);
+  return strategies->stops != model->formulas->always || refuse(model, "whether it ends depends on memory that its own state points to");
+}
