@@ -35,7 +35,7 @@ const LevelPart level_parts[] = {
               "simplifycfg)"},
 
     /* Vectors. */
-    {FROM_O2, "if-loops()"},
+    {FROM_O2, "if-loops(loop-vectorize)"},
 
     {FROM_O1, "if-loops(loop-unroll,if-changed(sroa))"},
 

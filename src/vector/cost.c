@@ -112,7 +112,7 @@ static uint32_t stream_cost(const Plan *plan, const Stream *stream, uint32_t lan
   const Transfer *leader = stream_leader(stream);
   Type type = formula_type(leader->data);
   uint32_t registers = registers_for(plan, type, lanes), bits = bits_of(plan, type);
-  uint32_t by_lane = lanes * (1 + LANE_MOVE_COST * (leader->start ? 1 : 2) + (leader->mask ? BRANCH_COST : 0));
+  uint32_t by_lane = lanes * (1 + LANE_MOVE_COST * (leader->start ? 1U : 2U) + (leader->mask ? BRANCH_COST : 0U));
   switch (stream->kind) {
   case STREAM_UNIFORM: return 1;
   case STREAM_CONSECUTIVE:

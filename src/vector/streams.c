@@ -48,21 +48,21 @@ static bool may_interleave(const Transfer *transfer) {
 }
 
 /* The position of `other` in elements from `first`, if the two could be in one stream. */
-static bool element_distance(const Transfer *first, const Transfer *other, Wide *elements) {
+static bool element_distance(const Transfer *first, const Transfer *other, int64_t *elements) {
+  Wide bytes;
   if (other->stream || other->is_store != first->is_store || other->stride != first->stride || !may_interleave(other)) return false;
-  if (formula_type(other->data) != formula_type(first->data) || !expressions_differ_by(other->start, first->start, elements)) return false;
-  bool is_whole = *elements % first->size == 0;
-  *elements /= first->size;
-  return is_whole;
+  if (formula_type(other->data) != formula_type(first->data) || !expressions_differ_by(other->start, first->start, &bytes)) return false;
+  *elements = (int64_t)bytes / first->size;
+  return (int64_t)bytes % first->size == 0;
 }
 
 /* Gathers the stride's worth of accesses from the lowest one near `seed`. Stores must leave no gap. */
 static bool gather_interleaved(const Model *model, Memory *memory, Transfer *seed, Stream *stream) {
   uint32_t factor = (uint32_t)(seed->stride / seed->size), count = 0;
   Transfer *slots[LIMIT_INTERLEAVE_FACTOR] = {0};
-  Wide lowest = 0, elements;
+  int64_t lowest = 0, elements;
   for (uint32_t i = 0; i < memory->transfers.count; i++)
-    if (element_distance(seed, memory->transfers.items[i], &elements) && elements > -(Wide)factor) lowest = MIN(lowest, elements);
+    if (element_distance(seed, memory->transfers.items[i], &elements) && elements > -(int64_t)factor) lowest = MIN(lowest, elements);
   slots[-lowest] = seed;
   for (uint32_t i = 0; i < memory->transfers.count; i++) {
     Transfer *other = memory->transfers.items[i];
