@@ -80,14 +80,14 @@ enum {
   LIMIT_EARLY_UNROLL_TRIPS = 8,      /* Longer loops are left for the vectorizer to see. */
 
   /* Vectors */
-  LIMIT_VECTOR_BODY = 1000,       /* Instructions and edges in a loop. */
-  LIMIT_VECTOR_BLOCKS = 64,       /* Blocks in a loop. */
-  LIMIT_VECTOR_TRANSFERS = 128,   /* Loads and stores, which are compared in pairs. */
-  LIMIT_VECTOR_MATCH = 256,       /* Steps in taking one update of the state apart. */
+  LIMIT_VECTOR_BODY = 1000,        /* Instructions and edges in a loop. */
+  LIMIT_VECTOR_BLOCKS = 64,        /* Blocks in a loop. */
+  LIMIT_VECTOR_TRANSFERS = 128,    /* Loads and stores, which are compared in pairs. */
+  LIMIT_VECTOR_MATCH = 256,        /* Steps in taking one update of the state apart. */
   LIMIT_SELECTION_CANDIDATES = 16, /* Comparisons tried as the one that picks an extreme. */
-  LIMIT_REROLLED_COPIES = 64,     /* Copies of the step in an unrolled body. */
-  LIMIT_OVERLAP_CHECKS = 12,      /* Run-time tests that arrays do not overlap. */
-  LIMIT_INTERLEAVE_FACTOR = 8,    /* Elements in the stride of a group that is loaded or stored whole. */
+  LIMIT_REROLLED_COPIES = 64,      /* Copies of the step in an unrolled body. */
+  LIMIT_OVERLAP_CHECKS = 12,       /* Run-time tests that arrays do not overlap. */
+  LIMIT_INTERLEAVE_FACTOR = 8,     /* Elements in the stride of a group that is loaded or stored whole. */
 
   /* Interprocedural */
   LIMIT_INLINING_ROUNDS = 5,     /* Generations of calls that come in with inlined code. */

@@ -25,11 +25,14 @@ static const struct {
   Level level;
   const char *names;
 } x86_processors[] = {
-    {SSE42, "x86-64-v2,nehalem,westmere,sandybridge,ivybridge,silvermont,goldmont,tremont,btver2,bdver1,bdver2,bdver3"},
-    {AVX2, "x86-64-v3,core-avx2,haswell,broadwell,skylake,alderlake,raptorlake,meteorlake,arrowlake,lunarlake,"
-           "sierraforest,bdver4,znver1,znver2,znver3"},
+    {SSE42, "x86-64-v2,nehalem,westmere,sandybridge,ivybridge,silvermont,goldmont,tremont,btver2,bdver1,"
+            "bdver2,bdver3"},
+    {AVX2,
+     "x86-64-v3,core-avx2,haswell,broadwell,skylake,alderlake,raptorlake,meteorlake,arrowlake,lunarlake,"
+     "sierraforest,bdver4,znver1,znver2,znver3"},
     {AVX512, "x86-64-v4,skylake-avx512,skx,cascadelake,cooperlake,cannonlake"},
-    {AVX512_VBMI2, "icelake-client,icelake-server,tigerlake,rocketlake,sapphirerapids,emeraldrapids,graniterapids,znver4,znver5"},
+    {AVX512_VBMI2, "icelake-client,icelake-server,tigerlake,rocketlake,sapphirerapids,emeraldrapids,"
+                   "graniterapids,znver4,znver5"},
 };
 
 /* Turning a feature on gives at least `with`, and turning it off at most `without`. */
@@ -37,9 +40,17 @@ static const struct {
   const char *name;
   Level with, without;
 } x86_features[] = {
-    {"sse", NO_VECTORS, NO_VECTORS}, {"sse2", SSE2, NO_VECTORS}, {"sse3", SSE2, SSE2}, {"ssse3", SSE2, SSE2},
-    {"sse4.1", SSE2, SSE2}, {"sse4.2", SSE42, SSE2}, {"avx", SSE42, SSE42}, {"avx2", AVX2, SSE42},
-    {"avx512f", AVX2, AVX2}, {"avx512bw", AVX512, AVX2}, {"avx512vbmi2", AVX512_VBMI2, AVX512},
+    {"sse", NO_VECTORS, NO_VECTORS},
+    {"sse2", SSE2, NO_VECTORS},
+    {"sse3", SSE2, SSE2},
+    {"ssse3", SSE2, SSE2},
+    {"sse4.1", SSE2, SSE2},
+    {"sse4.2", SSE42, SSE2},
+    {"avx", SSE42, SSE42},
+    {"avx2", AVX2, SSE42},
+    {"avx512f", AVX2, AVX2},
+    {"avx512bw", AVX512, AVX2},
+    {"avx512vbmi2", AVX512_VBMI2, AVX512},
 };
 
 static bool list_has(String list, String name) {
@@ -55,7 +66,8 @@ static Level x86_level(Level level, String processor, String features) {
     String feature = string_split(&features, ',');
     for (size_t i = 0; feature.length && i < COUNT_OF(x86_features); i++) {
       if (!string_is(string_skip(feature, 1), x86_features[i].name)) continue;
-      level = feature.bytes[0] == '+' ? MAX(level, x86_features[i].with) : MIN(level, x86_features[i].without);
+      level =
+          feature.bytes[0] == '+' ? MAX(level, x86_features[i].with) : MIN(level, x86_features[i].without);
     }
   }
   return level;
@@ -67,9 +79,11 @@ static Level level_of(const Function *fn) {
   String triple = symbol_text(module, module->triple), architecture = string_split(&triple, '-');
   String processor = attributes_string(module, attributes, "target-cpu");
   String features = attributes_string(module, attributes, "target-features");
-  if (function_has(fn, ATTRIBUTE_NOIMPLICITFLOAT) || list_has(features, STRING("+soft-float"))) return NO_VECTORS;
+  if (function_has(fn, ATTRIBUTE_NOIMPLICITFLOAT) || list_has(features, STRING("+soft-float")))
+    return NO_VECTORS;
   if (list_has(STRING("x86_64,x86_64h,amd64"), architecture)) return x86_level(SSE2, processor, features);
-  if (list_has(STRING("i386,i486,i586,i686"), architecture)) return x86_level(NO_VECTORS, processor, features);
+  if (list_has(STRING("i386,i486,i586,i686"), architecture))
+    return x86_level(NO_VECTORS, processor, features);
   if (!list_has(STRING("aarch64,arm64,arm64e"), architecture)) return UNKNOWN;
   return list_has(features, STRING("-neon")) || list_has(features, STRING("-fp-armv8")) ? NO_VECTORS : NEON;
 }
@@ -92,7 +106,8 @@ Target target_of(const Function *fn) {
   String features = attributes_string(fn->module, function_attributes(fn), "target-features");
   if (list_has(features, STRING("+mte"))) target.page_size = 0;
   uint32_t preferred = number_attribute(fn, "prefer-vector-width");
-  if (preferred >= targets[SSE2].register_bits && is_power_of_two(preferred)) target.register_bits = MIN(target.register_bits, preferred);
+  if (preferred >= targets[SSE2].register_bits && is_power_of_two(preferred))
+    target.register_bits = MIN(target.register_bits, preferred);
   return target;
 }
 
@@ -103,7 +118,8 @@ void target_note_vector_width(Function *fn, uint32_t bits) {
   const Attribute *old = attributes_find_string(module, function_attributes(fn), KEY);
   if (!old || number_attribute(fn, KEY) >= bits) return;
   ArenaMark mark = arena_mark(&module->scratch);
-  Attribute wider = {ATTRIBUTE_STRING, old->key, symbol_intern(module, arena_format(&module->scratch, "%u", bits))};
+  Attribute wider = {ATTRIBUTE_STRING, old->key,
+                     symbol_intern(module, arena_format(&module->scratch, "%u", bits))};
   arena_release(&module->scratch, mark);
   GlobalRow *row = function_global(fn);
   row->attributes = attribute_list_with(module, row->attributes, SLOT_FUNCTION, wider);

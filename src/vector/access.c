@@ -2,34 +2,41 @@
  * depends on. */
 #include "vector/carry.h"
 
-static uint8_t alignment_of(const Emitter *emitter, const Transfer *transfer) { return operation_of(emitter->fn, transfer->instruction)->align_log2; }
+static uint8_t alignment_of(const Emitter *emitter, const Transfer *transfer) {
+  return operation_of(emitter->fn, transfer->instruction)->align_log2;
+}
 
 /* Only what every lane of the access shares may describe it, and then only its type. */
 static Value described(Emitter *emitter, const Stream *stream, Value access) {
   Function *fn = emitter->fn;
   if (stream->members.count == 1 && stream->factor == 1 && !stream->reads_ahead && is_instruction(fn, access))
-    attachment_set(fn, access, ATTACHMENT_TBAA, attachment_of(fn, stream_leader(stream)->instruction, ATTACHMENT_TBAA));
+    attachment_set(fn, access, ATTACHMENT_TBAA,
+                   attachment_of(fn, stream_leader(stream)->instruction, ATTACHMENT_TBAA));
   return access;
 }
 
-static Value call_with_alignment(Emitter *emitter, Intrinsic intrinsic, Type result, const Value *arguments, uint32_t pointer, uint8_t align_log2) {
+static Value call_with_alignment(Emitter *emitter, Intrinsic intrinsic, Type result, const Value *arguments,
+                                 uint32_t pointer, uint8_t align_log2) {
   Function *fn = emitter->fn;
   Value call = build_intrinsic(&emitter->builder, intrinsic, result, arguments, 3, 0);
   if (intrinsic_of(fn, call) != intrinsic) return call;
   Attribute alignment = {.kind = ATTRIBUTE_ALIGN, .value = UINT64_C(1) << align_log2};
-  call_set_attributes(fn, call, attribute_list_with(fn->module, NO_ATTRIBUTE_LIST, SLOT_PARAMETER + pointer, alignment));
+  call_set_attributes(
+      fn, call, attribute_list_with(fn->module, NO_ATTRIBUTE_LIST, SLOT_PARAMETER + pointer, alignment));
   return call;
 }
 
 Value emit_masked_load(Emitter *emitter, Type vector, Value address, Value mask, uint8_t align_log2) {
   bool gathers = type_is_vector(emitter->fn->module, type_of(emitter->fn, address));
   Value arguments[] = {address, mask, value_zero(emitter->fn, vector)};
-  return call_with_alignment(emitter, gathers ? INTRINSIC_MASKED_GATHER : INTRINSIC_MASKED_LOAD, vector, arguments, 0, align_log2);
+  return call_with_alignment(emitter, gathers ? INTRINSIC_MASKED_GATHER : INTRINSIC_MASKED_LOAD, vector,
+                             arguments, 0, align_log2);
 }
 
 static void emit_masked_store(Emitter *emitter, Value vector, Value address, Value mask, uint8_t align_log2) {
   bool scatters = type_is_vector(emitter->fn->module, type_of(emitter->fn, address));
-  call_with_alignment(emitter, scatters ? INTRINSIC_MASKED_SCATTER : INTRINSIC_MASKED_STORE, TYPE_VOID, (Value[]){vector, address, mask}, 1, align_log2);
+  call_with_alignment(emitter, scatters ? INTRINSIC_MASKED_SCATTER : INTRINSIC_MASKED_STORE, TYPE_VOID,
+                      (Value[]){vector, address, mask}, 1, align_log2);
 }
 
 /* Addresses */
@@ -37,7 +44,8 @@ static void emit_masked_store(Emitter *emitter, Value vector, Value address, Val
 Value transfer_address(Emitter *emitter, const Transfer *transfer, Value iteration, Flags flags) {
   bool counts_elements = transfer->stride % transfer->size == 0;
   Value start = hoist_expression(emitter, transfer->start, TYPE_PTR);
-  Value step = emit_index(emitter, (uint64_t)(counts_elements ? transfer->stride / transfer->size : transfer->stride));
+  Value step =
+      emit_index(emitter, (uint64_t)(counts_elements ? transfer->stride / transfer->size : transfer->stride));
   Type element = counts_elements ? formula_type(transfer->data) : TYPE_I8;
   return build_gep(&emitter->builder, element, start, emit_binary(emitter, OP_MUL, iteration, step), flags);
 }
@@ -47,27 +55,33 @@ static Parts part_addresses(Widener *widener, const Stream *stream) {
   Emitter *emitter = widener->emitter;
   const Transfer *leader = stream_leader(stream);
   const Window *window = &widener->window;
-  bool is_certain = !leader->mask && (leader->is_store || !leader->data->mask) && !window->mask && !model_leaves_early(emitter->model);
+  bool is_certain = !leader->mask && (leader->is_store || !leader->data->mask) && !window->mask &&
+                    !model_leaves_early(emitter->model);
   Flags flags = is_certain ? INBOUNDS_FLAGS | (leader->stride > 0 ? FLAG_NUW : 0) : 0;
   Value first = transfer_address(emitter, leader, window->index, flags), *addresses = new_parts(widener);
   for (uint32_t part = 0; part < window->parts; part++) {
     uint64_t elements = (uint64_t)part * window->lanes * stream->factor;
     if (leader->stride < 0) elements = 1 - elements - window->lanes;
-    addresses[part] = build_gep(&emitter->builder, formula_type(leader->data), first, emit_index(emitter, elements), flags);
+    addresses[part] =
+        build_gep(&emitter->builder, formula_type(leader->data), first, emit_index(emitter, elements), flags);
   }
   return addresses;
 }
 
 static Value lane_address(Widener *widener, const Transfer *transfer, uint32_t part, uint32_t lane) {
   Emitter *emitter = widener->emitter;
-  if (transfer->address->kind != FORMULA_AFFINE) return build_extract_element(&emitter->builder, widen(widener, transfer->address)[part], lane);
-  Value iteration = emit_binary(emitter, OP_ADD, widener->window.index, emit_index(emitter, part * widener->window.lanes + lane));
+  if (transfer->address->kind != FORMULA_AFFINE)
+    return build_extract_element(&emitter->builder, widen(widener, transfer->address)[part], lane);
+  Value iteration = emit_binary(emitter, OP_ADD, widener->window.index,
+                                emit_index(emitter, part * widener->window.lanes + lane));
   return evaluate(emitter, transfer->address, iteration, NULL, NULL);
 }
 
 static Value in_memory_order(Widener *widener, const Transfer *transfer, Value vector) {
   uint32_t lanes = widener->window.lanes;
-  return vector && transfer->stride < 0 ? emit_slice(widener->emitter, vector, NO_VALUE, lanes, (int32_t)lanes - 1, -1) : vector;
+  return vector && transfer->stride < 0
+             ? emit_slice(widener->emitter, vector, NO_VALUE, lanes, (int32_t)lanes - 1, -1)
+             : vector;
 }
 
 /* Loads */
@@ -82,15 +96,20 @@ static Value load_mask(Widener *widener, const Transfer *load, uint32_t part) {
 static Parts load_contiguous(Widener *widener, const Stream *stream) {
   Emitter *emitter = widener->emitter;
   const Transfer *leader = stream_leader(stream);
-  Type type = type_vector(emitter->fn->module, formula_type(leader->data), widener->window.lanes * stream->factor);
+  Type type =
+      type_vector(emitter->fn->module, formula_type(leader->data), widener->window.lanes * stream->factor);
   Parts addresses = part_addresses(widener, stream);
   Value *parts = new_parts(widener);
   for (uint32_t part = 0; part < widener->window.parts; part++) {
     Value mask = in_memory_order(widener, leader, load_mask(widener, leader, part));
     /* Only a volatile load may reach outside its object. */
-    Operation load = {.op = OP_LOAD, .align_log2 = alignment_of(emitter, leader), .is_volatile = stream->reads_ahead, .type = type};
-    Value vector = mask ? emit_masked_load(emitter, type, addresses[part], mask, load.align_log2)
-                        : described(emitter, stream, build_unfolded(&emitter->builder, load, &addresses[part], 1));
+    Operation load = {.op = OP_LOAD,
+                      .align_log2 = alignment_of(emitter, leader),
+                      .is_volatile = stream->reads_ahead,
+                      .type = type};
+    Value vector =
+        mask ? emit_masked_load(emitter, type, addresses[part], mask, load.align_log2)
+             : described(emitter, stream, build_unfolded(&emitter->builder, load, &addresses[part], 1));
     parts[part] = in_memory_order(widener, leader, vector);
   }
   return parts;
@@ -99,21 +118,29 @@ static Parts load_contiguous(Widener *widener, const Stream *stream) {
 static Parts load_scattered(Widener *widener, const Transfer *load) {
   Emitter *emitter = widener->emitter;
   Builder *builder = &emitter->builder;
-  Type element = formula_type(load->data), type = type_vector(emitter->fn->module, element, widener->window.lanes);
+  Type element = formula_type(load->data),
+       type = type_vector(emitter->fn->module, element, widener->window.lanes);
   Value *parts = new_parts(widener);
   for (uint32_t part = 0; part < widener->window.parts; part++) {
     Value mask = load_mask(widener, load, part);
-    parts[part] = mask ? emit_masked_load(emitter, type, widen(widener, load->address)[part], mask, alignment_of(emitter, load)) : value_poison(emitter->fn, type);
+    parts[part] = mask ? emit_masked_load(emitter, type, widen(widener, load->address)[part], mask,
+                                          alignment_of(emitter, load))
+                       : value_poison(emitter->fn, type);
     for (uint32_t lane = 0; !mask && lane < widener->window.lanes; lane++)
-      parts[part] = build_insert_element(builder, parts[part], build_load(builder, element, lane_address(widener, load, part, lane), alignment_of(emitter, load)), lane);
+      parts[part] = build_insert_element(
+          builder, parts[part],
+          build_load(builder, element, lane_address(widener, load, part, lane), alignment_of(emitter, load)),
+          lane);
   }
   return parts;
 }
 
 static Parts load_uniform(Widener *widener, const Transfer *load) {
   Emitter *emitter = widener->emitter;
-  Value address = build_extract_element(&emitter->builder, widen(widener, load->address)[0], 0), *parts = new_parts(widener);
-  Value scalar = build_load(&emitter->builder, formula_type(load->data), address, alignment_of(emitter, load));
+  Value address = build_extract_element(&emitter->builder, widen(widener, load->address)[0], 0),
+        *parts = new_parts(widener);
+  Value scalar =
+      build_load(&emitter->builder, formula_type(load->data), address, alignment_of(emitter, load));
   parts[0] = build_splat(&emitter->builder, scalar, widener->window.lanes);
   for (uint32_t part = 1; part < widener->window.parts; part++) parts[part] = parts[0];
   return parts;
@@ -129,7 +156,8 @@ static Value interleave(Widener *widener, const Stream *stream, uint32_t part) {
   for (uint32_t i = 0; i < count; i++) pieces[i] = widen(widener, stream->members.items[i]->data)[part];
   for (uint32_t width = lanes; count > 1; width *= 2, count = (count + 1) / 2) {
     pieces[count] = NO_VALUE;
-    for (uint32_t i = 0; i < count; i += 2) pieces[i / 2] = emit_slice(emitter, pieces[i], pieces[i + 1], 2 * width, 0, 1);
+    for (uint32_t i = 0; i < count; i += 2)
+      pieces[i / 2] = emit_slice(emitter, pieces[i], pieces[i + 1], 2 * width, 0, 1);
   }
   int32_t *mask = arena_new(emitter->arena, int32_t, total);
   for (uint32_t i = 0; i < total; i++) mask[i] = (int32_t)(i % stream->factor * lanes + i / stream->factor);
@@ -141,10 +169,13 @@ static void store_contiguous(Widener *widener, const Stream *stream) {
   const Transfer *leader = stream_leader(stream);
   Parts addresses = part_addresses(widener, stream);
   for (uint32_t part = 0; part < widener->window.parts; part++) {
-    Value data = stream->factor > 1 ? interleave(widener, stream, part) : in_memory_order(widener, leader, widen(widener, leader->data)[part]);
+    Value data = stream->factor > 1 ? interleave(widener, stream, part)
+                                    : in_memory_order(widener, leader, widen(widener, leader->data)[part]);
     Value mask = in_memory_order(widener, leader, widen_mask(widener, leader->mask, part));
     if (mask) emit_masked_store(emitter, data, addresses[part], mask, alignment_of(emitter, leader));
-    else described(emitter, stream, build_store(&emitter->builder, data, addresses[part], alignment_of(emitter, leader)));
+    else
+      described(emitter, stream,
+                build_store(&emitter->builder, data, addresses[part], alignment_of(emitter, leader)));
   }
 }
 
@@ -152,9 +183,12 @@ static void store_scattered(Widener *widener, const Transfer *store) {
   Emitter *emitter = widener->emitter;
   for (uint32_t part = 0; part < widener->window.parts; part++) {
     Value data = widen(widener, store->data)[part], mask = widen_mask(widener, store->mask, part);
-    if (mask) emit_masked_store(emitter, data, widen(widener, store->address)[part], mask, alignment_of(emitter, store));
+    if (mask)
+      emit_masked_store(emitter, data, widen(widener, store->address)[part], mask,
+                        alignment_of(emitter, store));
     for (uint32_t lane = 0; !mask && lane < widener->window.lanes; lane++)
-      build_store(&emitter->builder, build_extract_element(&emitter->builder, data, lane), lane_address(widener, store, part, lane), alignment_of(emitter, store));
+      build_store(&emitter->builder, build_extract_element(&emitter->builder, data, lane),
+                  lane_address(widener, store, part, lane), alignment_of(emitter, store));
   }
 }
 
@@ -168,13 +202,18 @@ static void store_appended(Widener *widener, const Transfer *store) {
   for (uint32_t part = 0; part < widener->window.parts; part++) {
     Value data = widen(widener, store->data)[part], mask = widen_mask(widener, store->mask, part);
     Type type = type_of(fn, data), mask_type = type_of(fn, mask);
-    Value packed = build_intrinsic(&emitter->builder, INTRINSIC_VECTOR_COMPRESS, type, (Value[]){data, mask, value_zero(fn, type)}, 3, 0);
+    Value packed = build_intrinsic(&emitter->builder, INTRINSIC_VECTOR_COMPRESS, type,
+                                   (Value[]){data, mask, value_zero(fn, type)}, 3, 0);
     Type word = type_integer(fn->module, MAX(2 * lanes, 32U));
     Value count = build_resize(&emitter->builder, emit_lane_count(emitter, mask), word, false);
-    Value bits = build_not(&emitter->builder, emit_binary(emitter, OP_SHL, value_signed(fn, word, -1), count));
-    Value first = build_cast(&emitter->builder, OP_BITCAST, build_resize(&emitter->builder, bits, type_integer(fn->module, lanes), false), mask_type, 0);
+    Value bits =
+        build_not(&emitter->builder, emit_binary(emitter, OP_SHL, value_signed(fn, word, -1), count));
+    Value first = build_cast(&emitter->builder, OP_BITCAST,
+                             build_resize(&emitter->builder, bits, type_integer(fn->module, lanes), false),
+                             mask_type, 0);
     states[state] = ends[part];
-    emit_masked_store(emitter, packed, evaluate(emitter, store->address, NO_VALUE, states, NULL), first, alignment_of(emitter, store));
+    emit_masked_store(emitter, packed, evaluate(emitter, store->address, NO_VALUE, states, NULL), first,
+                      alignment_of(emitter, store));
   }
 }
 
@@ -185,12 +224,15 @@ static Parts emit_stream(Widener *widener, const Stream *stream) {
   const Plan *plan = widener->emitter->plan;
   const Transfer *leader = stream_leader(stream);
   for (uint32_t i = 0; widener->slots && i < stream->dependences.count; i++)
-    if (stream->dependences.items[i].distance < (uint64_t)plan->lanes * plan->parts) emit_stream(widener, stream->dependences.items[i].earlier);
+    if (stream->dependences.items[i].distance < (uint64_t)plan->lanes * plan->parts)
+      emit_stream(widener, stream->dependences.items[i].earlier);
   Parts parts = new_parts(widener);
   bool is_contiguous = stream->kind == STREAM_CONSECUTIVE || stream->kind == STREAM_INTERLEAVED;
   if (!leader->is_store) {
     if (is_contiguous) parts = load_contiguous(widener, stream);
-    else parts = stream->kind == STREAM_UNIFORM ? load_uniform(widener, leader) : load_scattered(widener, leader);
+    else
+      parts =
+          stream->kind == STREAM_UNIFORM ? load_uniform(widener, leader) : load_scattered(widener, leader);
   } else {
     for (uint32_t i = 0; i < stream->members.count; i++) widen(widener, stream->members.items[i]->data);
     if (is_contiguous) store_contiguous(widener, stream);
@@ -207,11 +249,13 @@ Parts widen_load(Widener *widener, Formula load) {
   if (stream->factor == 1) return whole;
   Value *parts = new_parts(widener);
   for (uint32_t part = 0; part < widener->window.parts; part++)
-    parts[part] = emit_slice(widener->emitter, whole[part], NO_VALUE, widener->window.lanes, (int32_t)transfer->slot, (int32_t)stream->factor);
+    parts[part] = emit_slice(widener->emitter, whole[part], NO_VALUE, widener->window.lanes,
+                             (int32_t)transfer->slot, (int32_t)stream->factor);
   return parts;
 }
 
 void widen_stores(Widener *widener) {
   const Memory *memory = &widener->emitter->plan->memory;
-  for (uint32_t i = 0; i < widener->emitter->model->stores.count; i++) emit_stream(widener, memory->transfers.items[i]->stream);
+  for (uint32_t i = 0; i < widener->emitter->model->stores.count; i++)
+    emit_stream(widener, memory->transfers.items[i]->stream);
 }

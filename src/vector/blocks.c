@@ -13,7 +13,9 @@ typedef struct Runner {
 } Runner;
 
 static Value *slots_of(const Runner *runner) { return runner->values + FIRST_SLOT; }
-static Value *snapshot(const Runner *runner) { return arena_copy(runner->emitter->arena, runner->values, runner->count * sizeof(Value)); }
+static Value *snapshot(const Runner *runner) {
+  return arena_copy(runner->emitter->arena, runner->values, runner->count * sizeof(Value));
+}
 
 /* Stopping */
 
@@ -23,13 +25,16 @@ static void add_nan_tests(Widener *widener, const Group *group, ValueArray *test
   Parts keys = widen(widener, group->key);
   uint32_t parts = widener->window.parts, first = tests->count;
   Value odd = parts % 2 ? emit_compare(emitter, FCMP_UNO, keys[parts - 1], keys[parts - 1]) : NO_VALUE;
-  for (uint32_t part = 0; part + 1 < parts; part += 2) array_push(emitter->arena, tests, emit_compare(emitter, FCMP_UNO, keys[part], keys[part + 1]));
+  for (uint32_t part = 0; part + 1 < parts; part += 2)
+    array_push(emitter->arena, tests, emit_compare(emitter, FCMP_UNO, keys[part], keys[part + 1]));
   if (odd) array_push(emitter->arena, tests, odd);
   if (group->waits_for_number) return;
   /* A NaN that is held already stays, whatever follows. */
   Value held = evaluate(emitter, group->held, NO_VALUE, emitter->entering, NULL);
-  Value is_number = build_splat(&emitter->builder, emit_compare(emitter, FCMP_ORD, held, held), widener->window.lanes);
-  for (uint32_t i = first; i < tests->count; i++) tests->items[i] = emit_binary(emitter, OP_AND, tests->items[i], is_number);
+  Value is_number =
+      build_splat(&emitter->builder, emit_compare(emitter, FCMP_ORD, held, held), widener->window.lanes);
+  for (uint32_t i = first; i < tests->count; i++)
+    tests->items[i] = emit_binary(emitter, OP_AND, tests->items[i], is_number);
 }
 
 /* The lanes in which some part is for scalar code; none if that cannot be. Lanes after such a one may be
@@ -38,10 +43,12 @@ static Value stopping_lanes(Widener *widener) {
   Emitter *emitter = widener->emitter;
   const Strategies *strategies = &emitter->plan->strategies;
   ValueArray tests = {0};
-  for (uint32_t part = 0; strategies->stops != emitter->model->formulas->never && part < widener->window.parts; part++)
+  for (uint32_t part = 0;
+       strategies->stops != emitter->model->formulas->never && part < widener->window.parts; part++)
     array_push(emitter->arena, &tests, widen(widener, strategies->stops)[part]);
   for (uint32_t i = 0; i < strategies->groups.count; i++)
-    if (strategies->groups.items[i].stops_at_nan) add_nan_tests(widener, &strategies->groups.items[i], &tests);
+    if (strategies->groups.items[i].stops_at_nan)
+      add_nan_tests(widener, &strategies->groups.items[i], &tests);
   Value lanes = NO_VALUE;
   for (uint32_t i = 0; i < tests.count; i++) {
     Value test = build_unary(&emitter->builder, OP_FREEZE, tests.items[i], 0);
@@ -73,12 +80,16 @@ static Attempt attempt_block(Runner *runner, Window window, Value step, Value en
   Attempt attempt = {.window = window, .before = snapshot(runner), .stops = value_bool(emitter->fn, false)};
   Widener widener = widener_start(emitter, window, slots_of(runner));
   carry_step(&widener);
-  runner->values[INDEX] = step ? build_binary(&emitter->builder, OP_ADD, runner->values[INDEX], step, FLAG_NUW) : end;
+  runner->values[INDEX] =
+      step ? build_binary(&emitter->builder, OP_ADD, runner->values[INDEX], step, FLAG_NUW) : end;
   if (settles) carry_settle(emitter, slots_of(runner), runner->values[INDEX]);
   attempt.stopping_lanes = stopping_lanes(&widener);
-  if (attempt.stopping_lanes) attempt.stops = build_intrinsic(&emitter->builder, INTRINSIC_REDUCE_OR, TYPE_I1, &attempt.stopping_lanes, 1, 0);
+  if (attempt.stopping_lanes)
+    attempt.stops =
+        build_intrinsic(&emitter->builder, INTRINSIC_REDUCE_OR, TYPE_I1, &attempt.stopping_lanes, 1, 0);
   Fork storing;
-  if (emitter->model->stores.count && fork_open(emitter, &storing, build_not(&emitter->builder, attempt.stops), "vector.store", NULL, 0)) {
+  if (emitter->model->stores.count &&
+      fork_open(emitter, &storing, build_not(&emitter->builder, attempt.stops), "vector.store", NULL, 0)) {
     widen_stores(&widener);
     fork_close(emitter, &storing);
   }
@@ -118,20 +129,28 @@ static Value run_loop(Runner *runner, uint32_t parts, bool is_main) {
   Value *values = runner->values, step = emit_index(emitter, (uint64_t)plan->lanes * parts);
   Value span = emit_binary(emitter, OP_SUB, emitter->limit, values[INDEX]);
   Value end = emit_binary(emitter, OP_SUB, emitter->limit, emit_binary(emitter, OP_UREM, span, step));
-  bool surely_runs = is_main && plan->minimum >= plan->lanes * parts && !plan->memory.reads_ahead && !plan->aligned;
+  bool surely_runs =
+      is_main && plan->minimum >= plan->lanes * parts && !plan->memory.reads_ahead && !plan->aligned;
   Value runs = surely_runs ? value_bool(emitter->fn, true) : emit_compare(emitter, ICMP_UGE, span, step);
   Fork fork;
-  if (!fork_open(emitter, &fork, runs, is_main ? "vector.main" : "vector.single", values, runner->count)) return end;
+  if (!fork_open(emitter, &fork, runs, is_main ? "vector.main" : "vector.single", values, runner->count))
+    return end;
 
   uint64_t length;
-  bool runs_once = value_as_unsigned(emitter->fn, span, &length) && length < 2 * (uint64_t)plan->lanes * parts;
+  bool runs_once =
+      value_as_unsigned(emitter->fn, span, &length) && length < 2 * (uint64_t)plan->lanes * parts;
   bool settles = is_main && !runs_once;
   carry_split(emitter, slots_of(runner), parts);
-  Landing header = runs_once ? (Landing){0} : open_block_loop(runner, is_main ? "vector.body" : "vector.single.body", settles);
-  Attempt attempt = attempt_block(runner, (Window){.index = values[INDEX], .lanes = plan->lanes, .parts = parts}, step, NO_VALUE, settles);
+  Landing header = runs_once
+                       ? (Landing){0}
+                       : open_block_loop(runner, is_main ? "vector.body" : "vector.single.body", settles);
+  Attempt attempt =
+      attempt_block(runner, (Window){.index = values[INDEX], .lanes = plan->lanes, .parts = parts}, step,
+                    NO_VALUE, settles);
   if (header.block) {
     Value is_done = emit_compare(emitter, ICMP_EQ, values[INDEX], end);
-    repeat_close(emitter, &header, values + INDEX, emit_binary(emitter, OP_OR, attempt.stops, is_done), "middle.block");
+    repeat_close(emitter, &header, values + INDEX, emit_binary(emitter, OP_OR, attempt.stops, is_done),
+                 "middle.block");
   }
   conclude(runner, &attempt, end, !is_main || !plan->has_single_vectors);
   carry_merge(emitter, slots_of(runner), parts);
@@ -144,16 +163,26 @@ static void run_head(Runner *runner) {
   const Plan *plan = emitter->plan;
   const Transfer *leader = stream_leader(plan->aligned);
   Value *values = runner->values, begin = values[INDEX];
-  Value address = build_cast(&emitter->builder, OP_PTRTOINT, transfer_address(emitter, leader, begin, 0), emitter->model->index_type, 0);
-  Value bytes = emit_binary(emitter, OP_AND, emit_binary(emitter, OP_SUB, emit_index(emitter, 0), address), emit_index(emitter, plan->lanes * (uint64_t)leader->size - 1));
-  Value count = build_unary(&emitter->builder, OP_FREEZE, emit_binary(emitter, OP_UDIV, bytes, emit_index(emitter, (uint64_t)leader->size)), 0);
+  Value address = build_cast(&emitter->builder, OP_PTRTOINT, transfer_address(emitter, leader, begin, 0),
+                             emitter->model->index_type, 0);
+  Value bytes = emit_binary(emitter, OP_AND, emit_binary(emitter, OP_SUB, emit_index(emitter, 0), address),
+                            emit_index(emitter, plan->lanes * (uint64_t)leader->size - 1));
+  Value count =
+      build_unary(&emitter->builder, OP_FREEZE,
+                  emit_binary(emitter, OP_UDIV, bytes, emit_index(emitter, (uint64_t)leader->size)), 0);
   count = emit_binary(emitter, OP_AND, count, emit_index(emitter, plan->lanes - 1));
   Value span = emit_binary(emitter, OP_SUB, emitter->limit, begin);
-  Value is_long = emit_compare(emitter, ICMP_UGE, span, emit_index(emitter, (uint64_t)BLOCKS_WORTH_ALIGNING * plan->lanes * plan->parts));
+  Value is_long =
+      emit_compare(emitter, ICMP_UGE, span,
+                   emit_index(emitter, (uint64_t)BLOCKS_WORTH_ALIGNING * plan->lanes * plan->parts));
   Fork long_run, misaligned;
   if (!fork_open(emitter, &long_run, is_long, "vector.long", values, runner->count)) return;
-  if (fork_open(emitter, &misaligned, emit_compare(emitter, ICMP_NE, count, emit_index(emitter, 0)), "vector.head", values, runner->count)) {
-    Window window = {.index = begin, .lanes = plan->lanes, .parts = 1, .mask = emit_first_lanes(emitter, count, plan->lanes)};
+  if (fork_open(emitter, &misaligned, emit_compare(emitter, ICMP_NE, count, emit_index(emitter, 0)),
+                "vector.head", values, runner->count)) {
+    Window window = {.index = begin,
+                     .lanes = plan->lanes,
+                     .parts = 1,
+                     .mask = emit_first_lanes(emitter, count, plan->lanes)};
     Attempt attempt = attempt_block(runner, window, count, NO_VALUE, true);
     conclude(runner, &attempt, values[INDEX], false);
     fork_close(emitter, &misaligned);
@@ -165,15 +194,19 @@ static void run_tail(Runner *runner) {
   Emitter *emitter = runner->emitter;
   const Plan *plan = emitter->plan;
   Value *values = runner->values, limit = emitter->limit;
-  Value is_left = emit_binary(emitter, OP_AND, emit_compare(emitter, ICMP_NE, values[INDEX], limit), build_not(&emitter->builder, values[STOPPED]));
+  Value is_left = emit_binary(emitter, OP_AND, emit_compare(emitter, ICMP_NE, values[INDEX], limit),
+                              build_not(&emitter->builder, values[STOPPED]));
   Fork fork;
   if (!fork_open(emitter, &fork, is_left, "vector.tail", values, runner->count)) return;
-  Window window = {.index = values[INDEX], .lanes = plan->lanes, .parts = 1, .overhangs = plan->tail == TAIL_MASKED};
+  Window window = {
+      .index = values[INDEX], .lanes = plan->lanes, .parts = 1, .overhangs = plan->tail == TAIL_MASKED};
   if (window.overhangs) {
     window.mask = emit_first_lanes(emitter, emit_binary(emitter, OP_SUB, limit, values[INDEX]), plan->lanes);
   } else {
     window.index = emit_binary(emitter, OP_SUB, limit, emit_index(emitter, plan->lanes));
-    window.mask = build_not(&emitter->builder, emit_first_lanes(emitter, emit_binary(emitter, OP_SUB, values[INDEX], window.index), plan->lanes));
+    window.mask = build_not(
+        &emitter->builder,
+        emit_first_lanes(emitter, emit_binary(emitter, OP_SUB, values[INDEX], window.index), plan->lanes));
   }
   Attempt attempt = attempt_block(runner, window, NO_VALUE, limit, false);
   conclude(runner, &attempt, limit, true);
@@ -194,7 +227,8 @@ Progress run_blocks(Emitter *emitter, Value *states) {
     if (plan->tail == TAIL_SCALAR) goal = end;
     else run_tail(&runner);
   }
-  Progress progress = {value_is_zero(emitter->fn, values[STOPPED]) ? goal : values[INDEX], goal, values[STOPPED]};
+  Progress progress = {value_is_zero(emitter->fn, values[STOPPED]) ? goal : values[INDEX], goal,
+                       values[STOPPED]};
   carry_finish(emitter, slots_of(&runner), progress.index, states);
   return progress;
 }

@@ -1,7 +1,8 @@
 /* The strategies of strategy.h, each as a start, a step and a finish. */
 #include "vector/carry.h"
 
-/* REDUCE and EXTREME have an accumulator for each part, and SCAN, RECURRENCE and COMPRESS one value. LOCATE: */
+/* REDUCE and EXTREME have an accumulator for each part, and SCAN, RECURRENCE and COMPRESS one value. LOCATE:
+ */
 enum {
   SLOT_PENDING, /* The extreme in each lane since the last block was closed. */
   SLOT_SINCE,   /* Where that was. */
@@ -33,7 +34,8 @@ static Value combine(const Carrier *carrier, Value earlier, Value later) {
 
 static Value identities(const Carrier *carrier) {
   Emitter *emitter = carrier->emitter;
-  return build_splat(&emitter->builder, value_constant(emitter->fn, carrier->group->combiner.identity), emitter->plan->lanes);
+  return build_splat(&emitter->builder, value_constant(emitter->fn, carrier->group->combiner.identity),
+                     emitter->plan->lanes);
 }
 
 static Value across_lanes(const Carrier *carrier, Value vector) {
@@ -41,17 +43,25 @@ static Value across_lanes(const Carrier *carrier, Value vector) {
   const Combiner *combiner = &carrier->group->combiner;
   Flags flags = combiner->operation.op == OP_FCMP ? FLAG_NNAN : combiner->operation.flags;
   Value arguments[] = {value_constant(emitter->fn, combiner->identity), vector};
-  bool takes_start = combiner->reduction == INTRINSIC_REDUCE_FADD || combiner->reduction == INTRINSIC_REDUCE_FMUL;
-  return build_intrinsic(&emitter->builder, combiner->reduction, combiner->operation.type, arguments + !takes_start, 1 + takes_start, flags);
+  bool takes_start =
+      combiner->reduction == INTRINSIC_REDUCE_FADD || combiner->reduction == INTRINSIC_REDUCE_FMUL;
+  return build_intrinsic(&emitter->builder, combiner->reduction, combiner->operation.type,
+                         arguments + !takes_start, 1 + takes_start, flags);
 }
 
-static Value frozen(Emitter *emitter, Value value) { return build_unary(&emitter->builder, OP_FREEZE, value, 0); }
+static Value frozen(Emitter *emitter, Value value) {
+  return build_unary(&emitter->builder, OP_FREEZE, value, 0);
+}
 
 /* Accumulators */
 
-static bool has_accumulators(const Group *group) { return group->strategy == STRATEGY_REDUCE || group->strategy == STRATEGY_EXTREME; }
+static bool has_accumulators(const Group *group) {
+  return group->strategy == STRATEGY_REDUCE || group->strategy == STRATEGY_EXTREME;
+}
 /* Where counting the start value many times does no harm, every lane starts from it. */
-static bool starts_in_lanes(const Group *group) { return group->strategy == STRATEGY_REDUCE && group->combiner.is_idempotent; }
+static bool starts_in_lanes(const Group *group) {
+  return group->strategy == STRATEGY_REDUCE && group->combiner.is_idempotent;
+}
 
 static void start_from_state(const Carrier *carrier) {
   Emitter *emitter = carrier->emitter;
@@ -68,19 +78,22 @@ static void accumulate(const Carrier *carrier, Widener *widener) {
   for (uint32_t part = 0; part < widener->window.parts; part++) {
     Value *slot = &carrier->slots[has_accumulators(carrier->group) ? part : SLOT_PENDING];
     Value combined = combine(carrier, *slot, inputs[part]);
-    *slot = widener->window.mask ? emit_select(carrier->emitter, widener->window.mask, combined, *slot) : combined;
+    *slot = widener->window.mask ? emit_select(carrier->emitter, widener->window.mask, combined, *slot)
+                                 : combined;
   }
 }
 
 static void finish_reduce(const Carrier *carrier, Value end, Value *states) {
   (void)end;
   Value total = across_lanes(carrier, carrier->slots[0]);
-  states[carrier->state] = starts_in_lanes(carrier->group) ? total : combine(carrier, states[carrier->state], total);
+  states[carrier->state] =
+      starts_in_lanes(carrier->group) ? total : combine(carrier, states[carrier->state], total);
 }
 
 /* Selections */
 
-/* Gives the members their payloads from the iteration that a search finds, if `is_needed` and it finds one. */
+/* Gives the members their payloads from the iteration that a search finds, if `is_needed` and it finds one.
+ */
 static void take_payloads(const Carrier *carrier, Search search, Value is_needed, Value *states) {
   Emitter *emitter = carrier->emitter;
   uint32_t count = emitter->model->states.count;
@@ -99,11 +112,16 @@ static void take_payloads(const Carrier *carrier, Search search, Value is_needed
 
 static Search whole_search(const Carrier *carrier, Value target, Value end) {
   bool is_backward = carrier->group->tie == TIE_LAST;
-  return (Search){.group = carrier->group, .target = target, .is_backward = is_backward, .from = is_backward ? end : carrier->emitter->begin, .end = end};
+  return (Search){.group = carrier->group,
+                  .target = target,
+                  .is_backward = is_backward,
+                  .from = is_backward ? end : carrier->emitter->begin,
+                  .end = end};
 }
 
 static Value has_run(Emitter *emitter, Value end) {
-  return emitter->plan->may_stop ? emit_compare(emitter, ICMP_NE, end, emitter->begin) : value_bool(emitter->fn, true);
+  return emitter->plan->may_stop ? emit_compare(emitter, ICMP_NE, end, emitter->begin)
+                                 : value_bool(emitter->fn, true);
 }
 
 /* If the extreme is a zero, a search tells whether the preferred one occurred. If it is the identity, which
@@ -112,15 +130,20 @@ static void finish_by_sign(const Carrier *carrier, Value extreme, Value end, Val
   Emitter *emitter = carrier->emitter;
   Function *fn = emitter->fn;
   const Group *group = carrier->group;
-  Value start = *state, zero = value_zero(fn, type_of(fn, start)), negative_zero = build_unary(&emitter->builder, OP_FNEG, zero, 0);
+  Value start = *state, zero = value_zero(fn, type_of(fn, start)),
+        negative_zero = build_unary(&emitter->builder, OP_FNEG, zero, 0);
   bool seeks_greatest = predicate_outcomes(group->wins) & OUTCOME_GREATER;
   Fork fork;
   if (group->needs_search) {
     Value is_zero = emit_compare(emitter, FCMP_OEQ, extreme, zero);
-    Value is_identity = emit_compare(emitter, FCMP_OEQ, extreme, value_constant(fn, group->combiner.identity));
-    Value is_open = emit_binary(emitter, OP_OR, is_zero, emit_and(emitter, emit_compare(emitter, FCMP_UNO, start, start), is_identity));
+    Value is_identity =
+        emit_compare(emitter, FCMP_OEQ, extreme, value_constant(fn, group->combiner.identity));
+    Value is_open =
+        emit_binary(emitter, OP_OR, is_zero,
+                    emit_and(emitter, emit_compare(emitter, FCMP_UNO, start, start), is_identity));
     if (fork_open(emitter, &fork, frozen(emitter, is_open), "vector.sign", &extreme, 1)) {
-      Search search = whole_search(carrier, emit_select(emitter, is_zero, seeks_greatest ? zero : negative_zero, extreme), end);
+      Search search = whole_search(
+          carrier, emit_select(emitter, is_zero, seeks_greatest ? zero : negative_zero, extreme), end);
       Value is_found = value_bool(fn, false);
       search.is_bitwise = true;
       Fork searching;
@@ -128,7 +151,8 @@ static void finish_by_sign(const Carrier *carrier, Value extreme, Value end, Val
         is_found = emit_search(emitter, &search).exists;
         fork_close(emitter, &searching);
       }
-      extreme = emit_select(emitter, is_found, search.target, emit_select(emitter, is_zero, seeks_greatest ? negative_zero : zero, start));
+      extreme = emit_select(emitter, is_found, search.target,
+                            emit_select(emitter, is_zero, seeks_greatest ? negative_zero : zero, start));
       fork_close(emitter, &fork);
     }
   }
@@ -145,7 +169,8 @@ static void finish_extreme(const Carrier *carrier, Value end, Value *states) {
   Value wins = emit_compare(emitter, carrier->group->wins, extreme, *state);
   *state = emit_select(emitter, wins, extreme, *state);
   if (!carrier->group->needs_search) return;
-  Value is_zero = emit_compare(emitter, FCMP_OEQ, extreme, value_zero(emitter->fn, type_of(emitter->fn, extreme)));
+  Value is_zero =
+      emit_compare(emitter, FCMP_OEQ, extreme, value_zero(emitter->fn, type_of(emitter->fn, extreme)));
   Value is_needed = emit_and(emitter, has_run(emitter, end), emit_and(emitter, is_zero, wins));
   take_payloads(carrier, whole_search(carrier, extreme, end), is_needed, states);
 }
@@ -155,7 +180,8 @@ static void start_locate(const Carrier *carrier) {
   Value *slots = carrier->slots;
   slots[SLOT_PENDING] = identities(carrier);
   slots[SLOT_SINCE] = slots[SLOT_FROM] = emitter->begin;
-  slots[SLOT_BEST] = slots[SLOT_HELD] = evaluate(emitter, carrier->group->held, NO_VALUE, emitter->entering, NULL);
+  slots[SLOT_BEST] = slots[SLOT_HELD] =
+      evaluate(emitter, carrier->group->held, NO_VALUE, emitter->entering, NULL);
 }
 
 static void settle_locate(const Carrier *carrier, Value end) {
@@ -164,7 +190,8 @@ static void settle_locate(const Carrier *carrier, Value end) {
   if (slots[SLOT_PENDING] == identities(carrier)) return;
   Value extreme = across_lanes(carrier, slots[SLOT_PENDING]);
   Value wins = frozen(emitter, emit_compare(emitter, carrier->group->wins, extreme, slots[SLOT_BEST]));
-  slots[SLOT_FROM] = emit_select(emitter, wins, carrier->group->tie == TIE_FIRST ? slots[SLOT_SINCE] : end, slots[SLOT_FROM]);
+  slots[SLOT_FROM] = emit_select(emitter, wins, carrier->group->tie == TIE_FIRST ? slots[SLOT_SINCE] : end,
+                                 slots[SLOT_FROM]);
   slots[SLOT_BEST] = combine(carrier, slots[SLOT_BEST], extreme);
   slots[SLOT_PENDING] = identities(carrier);
   slots[SLOT_SINCE] = end;
@@ -176,10 +203,12 @@ static void finish_locate(const Carrier *carrier, Value end, Value *states) {
   settle_locate(carrier, end);
   Search search = whole_search(carrier, slots[SLOT_BEST], end);
   search.from = slots[SLOT_FROM];
-  Value has_winner = search.is_backward ? emit_compare(emitter, ICMP_NE, search.from, emitter->begin)
-                                        : emit_compare(emitter, carrier->group->wins, slots[SLOT_BEST], slots[SLOT_HELD]);
+  Value has_winner = search.is_backward
+                         ? emit_compare(emitter, ICMP_NE, search.from, emitter->begin)
+                         : emit_compare(emitter, carrier->group->wins, slots[SLOT_BEST], slots[SLOT_HELD]);
   /* Poison keys may have won anywhere, so the range is checked if it can be empty at all. */
-  if (!search.is_backward) has_winner = emit_and(emitter, emit_compare(emitter, ICMP_ULT, search.from, end), has_winner);
+  if (!search.is_backward)
+    has_winner = emit_and(emitter, emit_compare(emitter, ICMP_ULT, search.from, end), has_winner);
   take_payloads(carrier, search, has_winner, states);
 }
 
@@ -209,7 +238,9 @@ static void step_scan(const Carrier *carrier, Widener *widener) {
   Parts inputs = widen(widener, carrier->group->input);
   Value *before = new_parts(widener), *after = new_parts(widener), *carried = &carrier->slots[0];
   for (uint32_t part = 0; part < widener->window.parts; part++) {
-    Value prefix = widener->window.mask ? emit_select(emitter, widener->window.mask, inputs[part], identities(carrier)) : inputs[part];
+    Value prefix = widener->window.mask
+                       ? emit_select(emitter, widener->window.mask, inputs[part], identities(carrier))
+                       : inputs[part];
     for (uint32_t distance = 1; distance < widener->window.lanes; distance *= 2)
       prefix = combine(carrier, shifted_in(emitter, identities(carrier), prefix, distance), prefix);
     after[part] = combine(carrier, *carried, prefix);
@@ -232,7 +263,8 @@ static void step_recurrence(const Carrier *carrier, Widener *widener) {
 
 static void finish_from_last_lane(const Carrier *carrier, Value end, Value *states) {
   (void)end;
-  states[carrier->state] = build_extract_element(&carrier->emitter->builder, carrier->slots[0], carrier->emitter->plan->lanes - 1);
+  states[carrier->state] =
+      build_extract_element(&carrier->emitter->builder, carrier->slots[0], carrier->emitter->plan->lanes - 1);
 }
 
 /* The end of a list */
@@ -243,16 +275,20 @@ Value emit_lane_count(Emitter *emitter, Value mask) {
   return build_resize(&emitter->builder, count, emitter->model->index_type, false);
 }
 
-static void start_compress(const Carrier *carrier) { carrier->slots[0] = carrier->emitter->entering[carrier->state]; }
+static void start_compress(const Carrier *carrier) {
+  carrier->slots[0] = carrier->emitter->entering[carrier->state];
+}
 
 static void step_compress(const Carrier *carrier, Widener *widener) {
   Emitter *emitter = carrier->emitter;
   Value *before = new_parts(widener), *list_end = &carrier->slots[0];
   Type type = type_of(emitter->fn, *list_end);
-  Value step = type == TYPE_PTR ? emit_index(emitter, (uint64_t)carrier->group->bytes_per_step) : value_unsigned(emitter->fn, type, 1);
+  Value step = type == TYPE_PTR ? emit_index(emitter, (uint64_t)carrier->group->bytes_per_step)
+                                : value_unsigned(emitter->fn, type, 1);
   for (uint32_t part = 0; part < widener->window.parts; part++) {
     before[part] = *list_end;
-    *list_end = emit_affine(emitter, type, *list_end, step, emit_lane_count(emitter, widen_mask(widener, carrier->group->guard, part)));
+    *list_end = emit_affine(emitter, type, *list_end, step,
+                            emit_lane_count(emitter, widen_mask(widener, carrier->group->guard, part)));
   }
   *before_of(carrier, widener) = before;
 }
@@ -305,8 +341,10 @@ void carry_merge(Emitter *emitter, Value *slots, uint32_t parts) {
 }
 
 Parts carry_before(Widener *widener, const Group *group) {
-  Carrier carrier = carrier_for(widener->emitter, widener->slots, (uint32_t)(group - widener->emitter->plan->strategies.groups.items));
-  if (!*before_of(&carrier, widener) && methods[group->strategy].step) methods[group->strategy].step(&carrier, widener);
+  Carrier carrier = carrier_for(widener->emitter, widener->slots,
+                                (uint32_t)(group - widener->emitter->plan->strategies.groups.items));
+  if (!*before_of(&carrier, widener) && methods[group->strategy].step)
+    methods[group->strategy].step(&carrier, widener);
   return *before_of(&carrier, widener);
 }
 
@@ -314,7 +352,8 @@ Parts carry_scanned(Widener *widener, Formula formula) {
   const Emitter *emitter = widener->emitter;
   for (StateSet rest = formula->states; rest; rest &= rest - 1) {
     const Group *group = group_of(&emitter->plan->strategies, first_member(rest));
-    if (group->strategy != STRATEGY_SCAN || emitter->model->states.items[first_member(rest)].next != formula) continue;
+    if (group->strategy != STRATEGY_SCAN || emitter->model->states.items[first_member(rest)].next != formula)
+      continue;
     carry_before(widener, group);
     return widener->formulas[formula->id];
   }
@@ -322,7 +361,8 @@ Parts carry_scanned(Widener *widener, Formula formula) {
 }
 
 void carry_step(Widener *widener) {
-  for (uint32_t i = 0; i < group_count(widener->emitter); i++) carry_before(widener, &widener->emitter->plan->strategies.groups.items[i]);
+  for (uint32_t i = 0; i < group_count(widener->emitter); i++)
+    carry_before(widener, &widener->emitter->plan->strategies.groups.items[i]);
 }
 
 void carry_settle(Emitter *emitter, Value *slots, Value end) {
@@ -335,7 +375,8 @@ void carry_settle(Emitter *emitter, Value *slots, Value end) {
 void carry_hide_settled(Emitter *emitter, Value *slots) {
   for (uint32_t i = 0; i < group_count(emitter); i++) {
     Carrier carrier = carrier_for(emitter, slots, i);
-    if (carrier.group->strategy == STRATEGY_LOCATE) carrier.slots[SLOT_PENDING] = carrier.slots[SLOT_HELD] = NO_VALUE;
+    if (carrier.group->strategy == STRATEGY_LOCATE)
+      carrier.slots[SLOT_PENDING] = carrier.slots[SLOT_HELD] = NO_VALUE;
   }
 }
 
@@ -343,6 +384,7 @@ void carry_finish(Emitter *emitter, Value *slots, Value end, Value *states) {
   for (uint32_t i = 0; i < emitter->model->states.count; i++) states[i] = emitter->entering[i];
   for (uint32_t i = 0; i < group_count(emitter); i++) {
     Carrier carrier = carrier_for(emitter, slots, i);
-    if (methods[carrier.group->strategy].finish) methods[carrier.group->strategy].finish(&carrier, end, states);
+    if (methods[carrier.group->strategy].finish)
+      methods[carrier.group->strategy].finish(&carrier, end, states);
   }
 }

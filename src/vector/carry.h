@@ -7,7 +7,9 @@
 
 enum { SLOTS_PER_GROUP = MAX_PARTS };
 
-static inline uint32_t carry_slot_count(const Plan *plan) { return SLOTS_PER_GROUP * plan->strategies.groups.count; }
+static inline uint32_t carry_slot_count(const Plan *plan) {
+  return SLOTS_PER_GROUP * plan->strategies.groups.count;
+}
 
 /* From the emitter's entering states. */
 void carry_start(Emitter *emitter, Value *slots);
@@ -35,11 +37,11 @@ Value emit_lane_count(Emitter *emitter, Value mask);
 
 typedef struct Search {
   const Group *group;
-  Value target;      /* An iteration is a hit if it passes the guard and its key equals this, if there is one. */
-  bool is_bitwise;   /* The sign of a zero counts. */
+  Value target; /* An iteration is a hit if it passes the guard and its key equals this, if there is one. */
+  bool is_bitwise; /* The sign of a zero counts. */
   bool is_backward;
-  Value from;        /* Where to start; going backward, the iteration after that. */
-  Value end;         /* The search covers the emitter's `begin` up to here. */
+  Value from; /* Where to start; going backward, the iteration after that. */
+  Value end;  /* The search covers the emitter's `begin` up to here. */
 } Search;
 
 typedef struct Found {

@@ -8,7 +8,7 @@
 /* Accesses of one direction whose addresses differ by constants. One check covers them all. */
 typedef struct Extent {
   const Transfer *first;
-  Wide low, high; /* The bytes that iteration 0 covers, from `first->start`. */
+  Wide low, high;            /* The bytes that iteration 0 covers, from `first->start`. */
   uint32_t earliest, latest; /* Orders. */
   bool is_reread;
 } Extent;
@@ -25,21 +25,29 @@ typedef struct Orderer {
 static bool is_append(const Transfer *transfer) { return transfer->stream->kind == STREAM_APPENDED; }
 
 static bool are_parallel(const Transfer *a, const Transfer *b, Wide *difference) {
-  return a->start && b->start && a->stride == b->stride && !is_append(a) && !is_append(b) && expressions_differ_by(b->start, a->start, difference);
+  return a->start && b->start && a->stride == b->stride && !is_append(a) && !is_append(b) &&
+         expressions_differ_by(b->start, a->start, difference);
 }
 
-static void add_dependence(Orderer *orderer, const Transfer *earlier, const Transfer *later, uint64_t distance) {
-  if (earlier->is_in_body && later->is_in_body) array_push(orderer->model->arena, &later->stream->dependences, (Dependence){earlier->stream, distance});
+static void add_dependence(Orderer *orderer, const Transfer *earlier, const Transfer *later,
+                           uint64_t distance) {
+  if (earlier->is_in_body && later->is_in_body)
+    array_push(orderer->model->arena, &later->stream->dependences, (Dependence){earlier->stream, distance});
 }
 
-static Wide floor_quotient(Wide dividend, Wide divisor) { return dividend / divisor - (dividend % divisor < 0); }
+static Wide floor_quotient(Wide dividend, Wide divisor) {
+  return dividend / divisor - (dividend % divisor < 0);
+}
 
 /* `b` in iteration i + t overlaps `a` in iteration i where -b.size < difference + stride * t < a.size. */
 static bool measure(Orderer *orderer, const Transfer *a, const Transfer *b, Wide difference) {
   Model *model = orderer->model;
-  if (!a->stride) return difference <= -b->size || difference >= a->size || refuse(model, "every iteration stores to the same place");
+  if (!a->stride)
+    return difference <= -b->size || difference >= a->size ||
+           refuse(model, "every iteration stores to the same place");
   Wide stride = a->stride < 0 ? -a->stride : a->stride, sign = a->stride < 0 ? -1 : 1;
-  for (Wide step = floor_quotient(-b->size - difference, stride) + 1; difference + stride * step < a->size; step++) {
+  for (Wide step = floor_quotient(-b->size - difference, stride) + 1; difference + stride * step < a->size;
+       step++) {
     Wide t = sign * step, distance = t < 0 ? -t : t;
     if (distance >= (Wide)model->most_iterations) continue;
     bool a_is_first = t ? t > 0 : a->order < b->order;
@@ -67,7 +75,8 @@ static void find_extents(Orderer *orderer) {
     }
     if (found == orderer->extents.count) {
       offset = 0;
-      array_push(orderer->model->arena, &orderer->extents, (Extent){.first = transfer, .earliest = transfer->order});
+      array_push(orderer->model->arena, &orderer->extents,
+                 (Extent){.first = transfer, .earliest = transfer->order});
     }
     Extent *extent = &orderer->extents.items[found];
     extent->low = MIN(extent->low, offset);
@@ -80,16 +89,20 @@ static void find_extents(Orderer *orderer) {
 }
 
 /* The lowest address and the length of what the extent covers up to and including an iteration. */
-static void span(Expressions *all, const Extent *extent, Expression iteration, Expression *low, Expression *length) {
+static void span(Expressions *all, const Extent *extent, Expression iteration, Expression *low,
+                 Expression *length) {
   int64_t stride = extent->first->stride;
-  *low = expression_add_multiple(all, expression_offset(all, extent->first->start, extent->low), MIN(stride, 0), iteration);
-  *length = expression_offset(all, expression_scale(all, iteration, stride < 0 ? -stride : stride), extent->high - extent->low);
+  *low = expression_add_multiple(all, expression_offset(all, extent->first->start, extent->low),
+                                 MIN(stride, 0), iteration);
+  *length = expression_offset(all, expression_scale(all, iteration, stride < 0 ? -stride : stride),
+                              extent->high - extent->low);
 }
 
 /* Whether it is enough that the extents stay a block apart, rather than apart altogether. */
 static bool move_together(const Extent *a, const Extent *b) {
   const Transfer *x = a->first, *y = b->first;
-  return x->stride && x->stride == y->stride && !is_append(x) && !is_append(y) && !a->is_reread && !b->is_reread;
+  return x->stride && x->stride == y->stride && !is_append(x) && !is_append(y) && !a->is_reread &&
+         !b->is_reread;
 }
 
 /* Whether vector code will run all of `a` before `b`, as each scalar iteration does. Then `b` may trail `a`
@@ -102,7 +115,8 @@ static bool add_check(Orderer *orderer, const Extent *a, const Extent *b) {
   Model *model = orderer->model;
   Expressions *all = model_expressions(model);
   int64_t stride = a->first->stride, rate = stride < 0 ? -stride : stride;
-  Expression last = model->iterations ? expression_offset(all, model->iterations, -1) : model->last_iteration, a_low, b_low;
+  Expression last = model->iterations ? expression_offset(all, model->iterations, -1) : model->last_iteration,
+             a_low, b_low;
   OverlapCheck check = {0};
   if (move_together(a, b)) {
     last = expression_constant(all, a->first->start->width, 0);
@@ -118,23 +132,33 @@ static bool add_check(Orderer *orderer, const Extent *a, const Extent *b) {
     *trailing = expression_offset(all, *trailing, -rate);
     *(stride > 0 ? &check.below_rate : &check.above_rate) = 0;
   }
-  if (!check.difference || !check.below || !check.above) return refuse(model, "its arrays may overlap, and their extent is unknown; declare the pointers `restrict`");
-  if (expression_is_constant(check.difference) && expression_is_constant(check.below) && expression_is_constant(check.above) && !move_together(a, b)) {
+  if (!check.difference || !check.below || !check.above)
+    return refuse(model,
+                  "its arrays may overlap, and their extent is unknown; declare the pointers `restrict`");
+  if (expression_is_constant(check.difference) && expression_is_constant(check.below) &&
+      expression_is_constant(check.above) && !move_together(a, b)) {
     Wide difference = check.difference->constant;
-    return difference <= -check.below->constant || difference >= check.above->constant || refuse(model, "it stores to an array that it also reads at another pace");
+    return difference <= -check.below->constant || difference >= check.above->constant ||
+           refuse(model, "it stores to an array that it also reads at another pace");
   }
   array_push(model->arena, &orderer->memory->checks, check);
-  return orderer->memory->checks.count <= LIMIT_OVERLAP_CHECKS || refuse(model, "too many of its arrays may overlap; declare the pointers `restrict`");
+  return orderer->memory->checks.count <= LIMIT_OVERLAP_CHECKS ||
+         refuse(model, "too many of its arrays may overlap; declare the pointers `restrict`");
 }
 
 static bool separate(Orderer *orderer, uint32_t i, uint32_t j) {
   const Memory *memory = orderer->memory;
   if (!memory->transfers.items[i]->start || !memory->transfers.items[j]->start)
-    return refuse(orderer->model, "an access with a computed index or stride may overlap a store; declare the pointers `restrict`");
-  if (orderer->extents.items[orderer->extent_of[j]].earliest < orderer->extents.items[orderer->extent_of[i]].earliest) SWAP(i, j);
+    return refuse(
+        orderer->model,
+        "an access with a computed index or stride may overlap a store; declare the pointers `restrict`");
+  if (orderer->extents.items[orderer->extent_of[j]].earliest <
+      orderer->extents.items[orderer->extent_of[i]].earliest)
+    SWAP(i, j);
   uint32_t first = orderer->extent_of[i], second = orderer->extent_of[j];
   const Extent *a = &orderer->extents.items[first], *b = &orderer->extents.items[second];
-  if (keeps_order(orderer, a, b)) add_dependence(orderer, memory->transfers.items[i], memory->transfers.items[j], 0);
+  if (keeps_order(orderer, a, b))
+    add_dependence(orderer, memory->transfers.items[i], memory->transfers.items[j], 0);
   uint64_t pair = map_key_pair(MIN(first, second), MAX(first, second));
   if (map_get(&orderer->checked, pair)) return true;
   map_set(orderer->model->arena, &orderer->checked, pair, true);
@@ -144,16 +168,21 @@ static bool separate(Orderer *orderer, uint32_t i, uint32_t j) {
 bool order_memory(Model *model, Memory *memory, bool defers_stores) {
   uint32_t count = memory->transfers.count;
   if (!model->stores.count) return true;
-  Orderer orderer = {.model = model, .memory = memory, .defers_stores = defers_stores, .extent_of = arena_new(model->arena, uint32_t, count)};
+  Orderer orderer = {.model = model,
+                     .memory = memory,
+                     .defers_stores = defers_stores,
+                     .extent_of = arena_new(model->arena, uint32_t, count)};
   find_extents(&orderer);
   Aliases aliases = {.fn = model->fn, .arena = model->arena, .loop = model->loop};
   Location *locations = arena_new(model->arena, Location, count);
-  for (uint32_t i = 0; i < count; i++) locations[i] = location_anywhere(location_of(model->fn, memory->transfers.items[i]->instruction));
+  for (uint32_t i = 0; i < count; i++)
+    locations[i] = location_anywhere(location_of(model->fn, memory->transfers.items[i]->instruction));
 
   /* The stores come first among the transfers. */
   for (uint32_t i = 0; i < model->stores.count; i++) {
     const Transfer *store = memory->transfers.items[i];
-    if (!store->address->varies && !store->address->states) return refuse(model, "every iteration stores to the same place");
+    if (!store->address->varies && !store->address->states)
+      return refuse(model, "every iteration stores to the same place");
     for (uint32_t j = i + 1; j < count; j++) {
       const Transfer *other = memory->transfers.items[j];
       Wide difference;
@@ -194,13 +223,16 @@ static Stream with_operands(const Model *model, const Memory *memory, const Stre
   /* A state's value in each lane comes from its update, so the set grows as it is walked. */
   for (uint32_t i = 0; i < operands.members.count; i++) {
     Formula formula = operands.members.items[i];
-    if (formula->kind == FORMULA_STATE) formula_set_add(model->formulas, &operands, model->states.items[formula->number].next);
+    if (formula->kind == FORMULA_STATE)
+      formula_set_add(model->formulas, &operands, model->states.items[formula->number].next);
     if (formula->kind == FORMULA_LOAD && map_get(&memory->transfer_of_load, formula->id))
-      array_push(model->arena, &copy.dependences, (Dependence){&copies[transfer_of(memory, formula)->stream->number], 0});
+      array_push(model->arena, &copy.dependences,
+                 (Dependence){&copies[transfer_of(memory, formula)->stream->number], 0});
   }
   for (uint32_t i = 0; i < stream->dependences.count; i++) {
     Dependence dependence = stream->dependences.items[i];
-    array_push(model->arena, &copy.dependences, (Dependence){&copies[dependence.earlier->number], dependence.distance});
+    array_push(model->arena, &copy.dependences,
+               (Dependence){&copies[dependence.earlier->number], dependence.distance});
   }
   return copy;
 }
@@ -219,7 +251,8 @@ bool memory_allows_block(const Model *model, const Memory *memory, uint64_t iter
   if (!has_dependence) return true;
   Stream *copies = arena_new(model->arena, Stream, memory->streams.count);
   Visit *visits = arena_new(model->arena, Visit, memory->streams.count);
-  for (uint32_t i = 0; i < memory->streams.count; i++) copies[i] = with_operands(model, memory, memory->streams.items[i], copies);
+  for (uint32_t i = 0; i < memory->streams.count; i++)
+    copies[i] = with_operands(model, memory, memory->streams.items[i], copies);
   for (uint32_t i = 0; i < memory->streams.count; i++)
     if (is_on_cycle(&copies[i], iterations, visits)) return false;
   return true;

@@ -13,7 +13,9 @@ static Value located(Emitter *emitter, Value terminator) {
   return terminator;
 }
 
-Value emit_jump(Emitter *emitter, Block target) { return located(emitter, append_jump(emitter->fn, current_block(emitter), target)); }
+Value emit_jump(Emitter *emitter, Block target) {
+  return located(emitter, append_jump(emitter->fn, current_block(emitter), target));
+}
 
 Value emit_branch(Emitter *emitter, Value condition, Block if_true, Block if_false) {
   return located(emitter, append_branch(emitter->fn, current_block(emitter), condition, if_true, if_false));
@@ -28,7 +30,8 @@ Value emit_and(Emitter *emitter, Value a, Value b) {
 
 Value emit_mask_bits(Emitter *emitter, Value mask) {
   Module *module = emitter->fn->module;
-  return build_cast(&emitter->builder, OP_BITCAST, mask, type_integer(module, type_lanes(module, type_of(emitter->fn, mask))), 0);
+  return build_cast(&emitter->builder, OP_BITCAST, mask,
+                    type_integer(module, type_lanes(module, type_of(emitter->fn, mask))), 0);
 }
 
 Value emit_zero_count(Emitter *emitter, Intrinsic counter, Value bits) {
@@ -39,8 +42,10 @@ Value emit_zero_count(Emitter *emitter, Intrinsic counter, Value bits) {
 Value lane_numbers(Emitter *emitter, Type element, uint32_t lanes, uint64_t first) {
   Module *module = emitter->fn->module;
   Constant numbers[MAX_LANES];
-  for (uint32_t lane = 0; lane < lanes; lane++) numbers[lane] = constant_unsigned(module, element, first + lane);
-  return value_constant(emitter->fn, constant_aggregate(module, type_vector(module, element, lanes), numbers));
+  for (uint32_t lane = 0; lane < lanes; lane++)
+    numbers[lane] = constant_unsigned(module, element, first + lane);
+  return value_constant(emitter->fn,
+                        constant_aggregate(module, type_vector(module, element, lanes), numbers));
 }
 
 Value emit_first_lanes(Emitter *emitter, Value count, uint32_t lanes) {
@@ -50,12 +55,15 @@ Value emit_first_lanes(Emitter *emitter, Value count, uint32_t lanes) {
   if (!target_has(&plan->target, TARGET_MASK_REGISTERS)) {
     /* Comparing lanes as wide as the data's gives the mask in the form that blends and stores want. */
     Type lane = type_integer(fn->module, MIN(MAX(plan->target.register_bits / lanes, 8U), 64U));
-    return emit_compare(emitter, ICMP_SLT, lane_numbers(emitter, lane, lanes, 0), build_splat(builder, build_resize(builder, count, lane, false), lanes));
+    return emit_compare(emitter, ICMP_SLT, lane_numbers(emitter, lane, lanes, 0),
+                        build_splat(builder, build_resize(builder, count, lane, false), lanes));
   }
   Type word = lanes > 32 ? TYPE_I64 : TYPE_I32;
-  Value unused = emit_binary(emitter, OP_SUB, value_unsigned(fn, word, type_width(fn->module, word)), build_resize(builder, count, word, false));
+  Value unused = emit_binary(emitter, OP_SUB, value_unsigned(fn, word, type_width(fn->module, word)),
+                             build_resize(builder, count, word, false));
   Value bits = emit_binary(emitter, OP_LSHR, value_signed(fn, word, -1), unused);
-  return build_cast(builder, OP_BITCAST, build_resize(builder, bits, type_integer(fn->module, lanes), false), type_vector(fn->module, TYPE_I1, lanes), 0);
+  return build_cast(builder, OP_BITCAST, build_resize(builder, bits, type_integer(fn->module, lanes), false),
+                    type_vector(fn->module, TYPE_I1, lanes), 0);
 }
 
 Value emit_slice(Emitter *emitter, Value a, Value b, uint32_t lanes, int32_t first, int32_t step) {
@@ -68,14 +76,17 @@ Value emit_slice(Emitter *emitter, Value a, Value b, uint32_t lanes, int32_t fir
 
 static Builder setup_builder(const Emitter *emitter) {
   Value last = block_terminator(emitter->fn, emitter->setup);
-  return (Builder){emitter->fn, {emitter->setup, is_terminator(emitter->fn, last) ? last : NO_VALUE}, emitter->builder.location};
+  return (Builder){emitter->fn,
+                   {emitter->setup, is_terminator(emitter->fn, last) ? last : NO_VALUE},
+                   emitter->builder.location};
 }
 
 Value hoist_expression(Emitter *emitter, Expression expression, Type type) {
   uint64_t key = map_key_pair(expression->number, type) | UINT64_C(1) << 63;
   if (!map_get(&emitter->hoisted, key)) {
     Builder builder = setup_builder(emitter);
-    map_set(emitter->arena, &emitter->hoisted, key, emit_expression(&builder, model_expressions(emitter->model), expression, type));
+    map_set(emitter->arena, &emitter->hoisted, key,
+            emit_expression(&builder, model_expressions(emitter->model), expression, type));
   }
   return map_get(&emitter->hoisted, key);
 }
@@ -108,7 +119,8 @@ void landing_jump(Emitter *emitter, const Landing *landing, const Value *values)
   emit_jump(emitter, landing->block);
 }
 
-void landing_jump_if(Emitter *emitter, Value condition, const Landing *landing, const Value *values, const char *otherwise) {
+void landing_jump_if(Emitter *emitter, Value condition, const Landing *landing, const Value *values,
+                     const char *otherwise) {
   if (value_is_zero(emitter->fn, condition)) return;
   Block next = new_block(emitter, otherwise);
   landing_note(emitter, landing, values);
@@ -121,7 +133,8 @@ void landing_enter(Emitter *emitter, const Landing *landing, Value *values) {
   for (uint32_t i = 0; i < landing->count; i++) values[i] = landing->phis[i];
 }
 
-bool fork_open(Emitter *emitter, Fork *fork, Value condition, const char *name, Value *values, uint32_t count) {
+bool fork_open(Emitter *emitter, Fork *fork, Value condition, const char *name, Value *values,
+               uint32_t count) {
   *fork = (Fork){.values = values, .outer_anchor = emitter->anchor};
   uint64_t truth;
   if (value_as_unsigned(emitter->fn, condition, &truth)) return truth;
@@ -154,7 +167,8 @@ Landing repeat_open(Emitter *emitter, const char *name, Value *values, uint32_t 
   return header;
 }
 
-void repeat_close(Emitter *emitter, const Landing *header, const Value *values, Value leaves, const char *after) {
+void repeat_close(Emitter *emitter, const Landing *header, const Value *values, Value leaves,
+                  const char *after) {
   Block next = new_block(emitter, after);
   landing_note(emitter, header, values);
   mark_as_vectorized(emitter->fn, emit_branch(emitter, leaves, next, header->block), NO_METADATA);
@@ -163,8 +177,10 @@ void repeat_close(Emitter *emitter, const Landing *header, const Value *values, 
 
 void mark_as_vectorized(Function *fn, Value latch_terminator, Metadata id) {
   Module *module = fn->module;
-  Metadata vectorized[] = {metadata_string(module, STRING("llvm.loop.isvectorized")), metadata_constant(module, constant_unsigned(module, TYPE_I32, 1))};
+  Metadata vectorized[] = {metadata_string(module, STRING("llvm.loop.isvectorized")),
+                           metadata_constant(module, constant_unsigned(module, TYPE_I32, 1))};
   Metadata rolled = metadata_string(module, STRING("llvm.loop.unroll.runtime.disable"));
   id = loop_id_with_hint(module, id, metadata_tuple(module, vectorized, COUNT_OF(vectorized)));
-  attachment_set(fn, latch_terminator, ATTACHMENT_LOOP, loop_id_with_hint(module, id, metadata_tuple(module, &rolled, 1)));
+  attachment_set(fn, latch_terminator, ATTACHMENT_LOOP,
+                 loop_id_with_hint(module, id, metadata_tuple(module, &rolled, 1)));
 }

@@ -24,16 +24,26 @@ typedef struct Emitter {
 
 static inline Block current_block(const Emitter *emitter) { return emitter->builder.position.block; }
 Block new_block(Emitter *emitter, const char *name);
-static inline void continue_in(Emitter *emitter, Block block) { emitter->builder.position = position_at_end(block); }
+static inline void continue_in(Emitter *emitter, Block block) {
+  emitter->builder.position = position_at_end(block);
+}
 Value emit_jump(Emitter *emitter, Block target);
 Value emit_branch(Emitter *emitter, Value condition, Block if_true, Block if_false);
 
 /* Shorthands for arithmetic on iteration numbers and conditions. */
 
-static inline Value emit_index(Emitter *emitter, uint64_t number) { return value_unsigned(emitter->fn, emitter->model->index_type, number); }
-static inline Value emit_binary(Emitter *emitter, Opcode op, Value a, Value b) { return build_binary(&emitter->builder, op, a, b, 0); }
-static inline Value emit_compare(Emitter *emitter, Predicate predicate, Value a, Value b) { return build_compare(&emitter->builder, predicate, a, b); }
-static inline Value emit_select(Emitter *emitter, Value condition, Value a, Value b) { return build_select(&emitter->builder, condition, a, b); }
+static inline Value emit_index(Emitter *emitter, uint64_t number) {
+  return value_unsigned(emitter->fn, emitter->model->index_type, number);
+}
+static inline Value emit_binary(Emitter *emitter, Opcode op, Value a, Value b) {
+  return build_binary(&emitter->builder, op, a, b, 0);
+}
+static inline Value emit_compare(Emitter *emitter, Predicate predicate, Value a, Value b) {
+  return build_compare(&emitter->builder, predicate, a, b);
+}
+static inline Value emit_select(Emitter *emitter, Value condition, Value a, Value b) {
+  return build_select(&emitter->builder, condition, a, b);
+}
 
 static inline Value emit_intrinsic(Emitter *emitter, Intrinsic intrinsic, Value a, Value b) {
   return build_intrinsic(&emitter->builder, intrinsic, type_of(emitter->fn, a), (Value[]){a, b}, 2, 0);
@@ -69,7 +79,8 @@ Landing landing_create(Emitter *emitter, const char *name, const Value *like, ui
 void landing_note(Emitter *emitter, const Landing *landing, const Value *values);
 void landing_jump(Emitter *emitter, const Landing *landing, const Value *values);
 /* Goes there if the condition holds, and otherwise on in a new block. */
-void landing_jump_if(Emitter *emitter, Value condition, const Landing *landing, const Value *values, const char *otherwise);
+void landing_jump_if(Emitter *emitter, Value condition, const Landing *landing, const Value *values,
+                     const char *otherwise);
 /* Continues there, with the phis as the values. */
 void landing_enter(Emitter *emitter, const Landing *landing, Value *values);
 
@@ -84,12 +95,14 @@ typedef struct Fork {
   Block outer_anchor;
 } Fork;
 
-bool fork_open(Emitter *emitter, Fork *fork, Value condition, const char *name, Value *values, uint32_t count);
+bool fork_open(Emitter *emitter, Fork *fork, Value condition, const char *name, Value *values,
+               uint32_t count);
 void fork_close(Emitter *emitter, Fork *fork);
 
 /* A loop that runs at least once. Closing it leaves the values as its last round made them. */
 Landing repeat_open(Emitter *emitter, const char *name, Value *values, uint32_t count);
-void repeat_close(Emitter *emitter, const Landing *header, const Value *values, Value leaves, const char *after);
+void repeat_close(Emitter *emitter, const Landing *header, const Value *values, Value leaves,
+                  const char *after);
 
 /* Keeps later passes from vectorizing or unrolling the loop that this latch closes. */
 void mark_as_vectorized(Function *fn, Value latch_terminator, Metadata id);

@@ -5,17 +5,20 @@
 static uint64_t hash_row(const FormulaRow *row) {
   uint64_t hash = hash_mix(row->kind, map_key_pair(row->operation.op, row->operation.type));
   hash = hash_mix(hash, row->kind == FORMULA_INVARIANT ? row->value : row->number);
-  if (row->kind == FORMULA_AFFINE) hash = hash_mix(hash, map_key_pair(row->evolution.start->number, row->evolution.step->number));
+  if (row->kind == FORMULA_AFFINE)
+    hash = hash_mix(hash, map_key_pair(row->evolution.start->number, row->evolution.step->number));
   for (uint32_t i = 0; i < row->operand_count; i++) hash = hash_mix(hash, row->operands[i]->id);
   return hash;
 }
 
 static bool rows_equal(const FormulaRow *a, const FormulaRow *b) {
-  if (a->kind != b->kind || !operation_equal(a->operation, b->operation) || a->number != b->number) return false;
+  if (a->kind != b->kind || !operation_equal(a->operation, b->operation) || a->number != b->number)
+    return false;
   if (a->kind == FORMULA_INVARIANT) return a->value == b->value;
   for (uint32_t i = 0; i < MAX_FORMULA_OPERANDS; i++)
     if (a->operands[i] != b->operands[i]) return false;
-  return a->mask == b->mask && a->evolution.start == b->evolution.start && a->evolution.step == b->evolution.step && a->row_step == b->row_step;
+  return a->mask == b->mask && a->evolution.start == b->evolution.start &&
+         a->evolution.step == b->evolution.step && a->row_step == b->row_step;
 }
 
 static FormulaRow *find(const Formulas *all, const FormulaRow *row) {
@@ -69,38 +72,57 @@ Formulas *formulas_create(Evolutions *evolutions, const Loop *loop, Arena *arena
 }
 
 Formula formula_invariant(Formulas *all, Value value) {
-  return intern(all, (FormulaRow){.kind = FORMULA_INVARIANT, .operation.type = type_of(all->fn, value), .value = value}, false);
+  return intern(
+      all, (FormulaRow){.kind = FORMULA_INVARIANT, .operation.type = type_of(all->fn, value), .value = value},
+      false);
 }
 
-Formula formula_constant(Formulas *all, Constant constant) { return formula_invariant(all, value_constant(all->fn, constant)); }
+Formula formula_constant(Formulas *all, Constant constant) {
+  return formula_invariant(all, value_constant(all->fn, constant));
+}
 
 Formula formula_affine(Formulas *all, Type type, Evolution evolution, Expression row_step, Value origin) {
-  FormulaRow row = {.kind = FORMULA_AFFINE, .operation.type = type, .value = origin, .evolution = evolution, .row_step = row_step};
+  FormulaRow row = {.kind = FORMULA_AFFINE,
+                    .operation.type = type,
+                    .value = origin,
+                    .evolution = evolution,
+                    .row_step = row_step};
   row.uses_rows = row_step;
   row.varies = row_step || !expression_is(evolution.step, 0);
   return intern(all, row, false);
 }
 
 Formula formula_state(Formulas *all, Type type, uint32_t index) {
-  return intern(all, (FormulaRow){.kind = FORMULA_STATE, .operation.type = type, .number = index, .states = state_bit(index)}, false);
+  return intern(
+      all,
+      (FormulaRow){
+          .kind = FORMULA_STATE, .operation.type = type, .number = index, .states = state_bit(index)},
+      false);
 }
 
 Formula formula_load(Formulas *all, Value load, Formula address, Formula mask, uint32_t stores_before) {
-  FormulaRow row = {.kind = FORMULA_LOAD, .operation = *operation_of(all->fn, load), .number = stores_before, .value = load,
-                    .operand_count = 1, .operands = {address}};
+  FormulaRow row = {.kind = FORMULA_LOAD,
+                    .operation = *operation_of(all->fn, load),
+                    .number = stores_before,
+                    .value = load,
+                    .operand_count = 1,
+                    .operands = {address}};
   return intern_masked(all, row, mask);
 }
 
 Evolution formula_evolution(Formulas *all, Formula formula) {
   if (formula->kind == FORMULA_AFFINE && !formula->row_step) return formula->evolution;
-  Expression start = formula->kind == FORMULA_INVARIANT ? expression_of(all->evolutions, formula->value) : NULL;
-  return (Evolution){start, start ? expression_constant(&all->evolutions->expressions, start->width, 0) : NULL};
+  Expression start =
+      formula->kind == FORMULA_INVARIANT ? expression_of(all->evolutions, formula->value) : NULL;
+  return (Evolution){start,
+                     start ? expression_constant(&all->evolutions->expressions, start->width, 0) : NULL};
 }
 
 /* Simplification */
 
 static bool is_negation(const Formulas *all, Formula formula) {
-  return formula_is(formula, OP_SELECT) && formula->operands[1] == all->never && formula->operands[2] == all->always;
+  return formula_is(formula, OP_SELECT) && formula->operands[1] == all->never &&
+         formula->operands[2] == all->always;
 }
 
 /* An arm of a select, given what the condition is known to be there. */
@@ -110,14 +132,17 @@ static Formula arm_given(const Formulas *all, Formula arm, Formula condition, bo
 }
 
 Formula formula_select(Formulas *all, Formula condition, Formula if_true, Formula if_false) {
-  if (condition == all->always || condition == all->never) return condition == all->always ? if_true : if_false;
+  if (condition == all->always || condition == all->never)
+    return condition == all->always ? if_true : if_false;
   if (is_negation(all, condition)) return formula_select(all, condition->operands[0], if_false, if_true);
   if_true = arm_given(all, if_true, condition, true);
   if_false = arm_given(all, if_false, condition, false);
   if (if_true == if_false) return if_true;
   if (if_true == all->always && if_false == all->never) return condition;
-  FormulaRow row = {.kind = FORMULA_OPERATION, .operation = {.op = OP_SELECT, .type = formula_type(if_true)},
-                    .operand_count = 3, .operands = {condition, if_true, if_false}};
+  FormulaRow row = {.kind = FORMULA_OPERATION,
+                    .operation = {.op = OP_SELECT, .type = formula_type(if_true)},
+                    .operand_count = 3,
+                    .operands = {condition, if_true, if_false}};
   return intern(all, row, false);
 }
 
@@ -125,7 +150,8 @@ static Formula fold_constants(Formulas *all, Operation operation, const Formula 
   Constant constants[MAX_FORMULA_OPERANDS];
   for (uint32_t i = 0; i < count; i++)
     if (!(constants[i] = formula_as_constant(all, operands[i]))) return NULL;
-  Constant folded = operation.op == OP_CALL ? NO_CONSTANT : fold_operation(all->fn, operation, constants, count);
+  Constant folded =
+      operation.op == OP_CALL ? NO_CONSTANT : fold_operation(all->fn, operation, constants, count);
   return folded ? formula_constant(all, folded) : NULL;
 }
 
@@ -138,7 +164,8 @@ static Formula fold_extension(Formulas *all, Operation operation, Formula narrow
   Signedness signedness = operation.op == OP_SEXT ? AS_SIGNED : AS_UNSIGNED;
   uint32_t width = type_width(all->fn->module, operation.type);
   Evolution exact = exact_evolution_of(all->evolutions, all->loop, narrow->value, signedness);
-  Evolution wide = {expression_resize(expressions, exact.start, width, signedness), expression_resize(expressions, exact.step, width, signedness)};
+  Evolution wide = {expression_resize(expressions, exact.start, width, signedness),
+                    expression_resize(expressions, exact.step, width, signedness)};
   return wide.start && wide.step ? formula_affine(all, operation.type, wide, NULL, NO_VALUE) : NULL;
 }
 
@@ -146,7 +173,8 @@ static Formula fold_sum(Formulas *all, Type type, Formula left, Wide factor, For
   Expressions *expressions = &all->evolutions->expressions;
   Evolution a = formula_evolution(all, left), b = formula_evolution(all, right);
   if (!a.start || !b.start || a.start->width != b.start->width) return NULL;
-  Evolution sum = {expression_add_multiple(expressions, a.start, factor, b.start), expression_add_multiple(expressions, a.step, factor, b.step)};
+  Evolution sum = {expression_add_multiple(expressions, a.start, factor, b.start),
+                   expression_add_multiple(expressions, a.step, factor, b.step)};
   if (!sum.start || !sum.step) return NULL;
   if (type_is_pointer(all->fn->module, type) && !expression_base(expressions, sum.start)) return NULL;
   return formula_affine(all, type, sum, NULL, NO_VALUE);
@@ -162,7 +190,8 @@ static Formula simplify(Formulas *all, Operation operation, const Formula *opera
   case OP_XOR: return is_logic && operands[1] == all->always ? formula_not(all, operands[0]) : NULL;
   case OP_SEXT:
   case OP_ZEXT: return fold_extension(all, operation, operands[0]);
-  case OP_GEP: return fold_sum(all, operation.type, operands[0], type_size(module, operation.source_type), operands[1]);
+  case OP_GEP:
+    return fold_sum(all, operation.type, operands[0], type_size(module, operation.source_type), operands[1]);
   case OP_ADD:
     for (uint32_t i = 0; i < 2; i++)
       if (constant_is_zero(module, formula_as_constant(all, operands[i]))) return operands[1 - i];
@@ -171,19 +200,22 @@ static Formula simplify(Formulas *all, Operation operation, const Formula *opera
   }
 }
 
-Formula formula_operation(Formulas *all, Operation operation, const Formula *operands, uint32_t count, Formula mask) {
+Formula formula_operation(Formulas *all, Operation operation, const Formula *operands, uint32_t count,
+                          Formula mask) {
   Formula simpler = fold_constants(all, operation, operands, count);
   if (simpler || (simpler = simplify(all, operation, operands))) return simpler;
   FormulaRow row = {.kind = FORMULA_OPERATION, .operation = operation, .operand_count = count};
   for (uint32_t i = 0; i < count; i++) row.operands[i] = operands[i];
   int64_t divisor;
-  bool may_trap = opcode_has(operation.op, OPCODE_DIVIDES) &&
-                  !(constant_as_signed(all->fn->module, formula_as_constant(all, operands[1]), &divisor) && divisor > 0);
+  bool may_trap =
+      opcode_has(operation.op, OPCODE_DIVIDES) &&
+      !(constant_as_signed(all->fn->module, formula_as_constant(all, operands[1]), &divisor) && divisor > 0);
   return may_trap ? intern_masked(all, row, mask) : intern(all, row, false);
 }
 
 Formula formula_compare(Formulas *all, Predicate predicate, Formula left, Formula right) {
-  Operation operation = {.op = predicate_is_float(predicate) ? OP_FCMP : OP_ICMP, .predicate = predicate, .type = TYPE_I1};
+  Operation operation = {
+      .op = predicate_is_float(predicate) ? OP_FCMP : OP_ICMP, .predicate = predicate, .type = TYPE_I1};
   return formula_operation(all, operation, (Formula[]){left, right}, 2, NULL);
 }
 
@@ -202,7 +234,8 @@ static Formula rebuild(Rewriter *rewriter, Formula formula) {
     is_changed |= operands[i] != formula->operands[i];
   }
   if (!is_changed) return formula;
-  if (formula->kind == FORMULA_LOAD) return formula_load(rewriter->all, formula->value, operands[0], mask, formula->number);
+  if (formula->kind == FORMULA_LOAD)
+    return formula_load(rewriter->all, formula->value, operands[0], mask, formula->number);
   return formula_operation(rewriter->all, formula->operation, operands, formula->operand_count, mask);
 }
 
@@ -222,7 +255,8 @@ static Formula replace_state(void *state, Formula formula) {
 
 Formula formula_substitute(Formulas *all, Formula formula, const Formula *values) {
   all->is_assuming = true;
-  Formula result = formula_rewrite(&(Rewriter){.all = all, .replace = replace_state, .state = (void *)&values}, formula);
+  Formula result =
+      formula_rewrite(&(Rewriter){.all = all, .replace = replace_state, .state = (void *)&values}, formula);
   all->is_assuming = false;
   return result;
 }

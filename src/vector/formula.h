@@ -39,7 +39,7 @@ typedef struct FormulaRow {
   Expression row_step;
   uint32_t operand_count;
   Formula operands[MAX_FORMULA_OPERANDS];
-  Formula mask; /* A load or division runs only where this holds. Null means always. */
+  Formula mask;  /* A load or division runs only where this holds. Null means always. */
   bool may_trap; /* It is a load, or a division by what may be zero. */
 
   /* The rest follows from the above, and covers the operands and the mask as well. */
@@ -59,7 +59,7 @@ typedef struct Formulas {
   Arena *arena;
   Evolutions *evolutions;
   const Loop *loop;
-  Array(FormulaRow *) rows; /* By id, from 1. Operands come before their users. */
+  Array(FormulaRow *)rows; /* By id, from 1. Operands come before their users. */
   HashSet interned;
   Formula always, never;
   bool is_assuming;   /* New loads and divisions are fragile. */
@@ -74,17 +74,26 @@ Formula formula_affine(Formulas *all, Type type, Evolution evolution, Expression
 Formula formula_state(Formulas *all, Type type, uint32_t index);
 Formula formula_load(Formulas *all, Value load, Formula address, Formula mask, uint32_t stores_before);
 /* The mask matters only for a division that may trap. */
-Formula formula_operation(Formulas *all, Operation operation, const Formula *operands, uint32_t count, Formula mask);
+Formula formula_operation(Formulas *all, Operation operation, const Formula *operands, uint32_t count,
+                          Formula mask);
 Formula formula_select(Formulas *all, Formula condition, Formula if_true, Formula if_false);
 Formula formula_compare(Formulas *all, Predicate predicate, Formula left, Formula right);
 Formula formula_unary(Formulas *all, Opcode op, Type type, Formula operand);
 
-static inline Formula formula_not(Formulas *all, Formula a) { return formula_select(all, a, all->never, all->always); }
-static inline Formula formula_and(Formulas *all, Formula a, Formula b) { return formula_select(all, a, b, all->never); }
-static inline Formula formula_or(Formulas *all, Formula a, Formula b) { return formula_select(all, a, all->always, b); }
+static inline Formula formula_not(Formulas *all, Formula a) {
+  return formula_select(all, a, all->never, all->always);
+}
+static inline Formula formula_and(Formulas *all, Formula a, Formula b) {
+  return formula_select(all, a, b, all->never);
+}
+static inline Formula formula_or(Formulas *all, Formula a, Formula b) {
+  return formula_select(all, a, all->always, b);
+}
 
 static inline Type formula_type(Formula formula) { return formula->operation.type; }
-static inline bool formula_is(Formula formula, Opcode op) { return formula->kind == FORMULA_OPERATION && formula->operation.op == op; }
+static inline bool formula_is(Formula formula, Opcode op) {
+  return formula->kind == FORMULA_OPERATION && formula->operation.op == op;
+}
 
 /* None unless the formula is a constant. */
 static inline Constant formula_as_constant(const Formulas *all, Formula formula) {
@@ -114,4 +123,6 @@ typedef struct FormulaSet {
 } FormulaSet;
 
 void formula_set_add(Formulas *all, FormulaSet *set, Formula root);
-static inline bool formula_set_has(const FormulaSet *set, Formula formula) { return map_get(&set->has, formula->id); }
+static inline bool formula_set_has(const FormulaSet *set, Formula formula) {
+  return map_get(&set->has, formula->id);
+}

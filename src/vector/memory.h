@@ -1,7 +1,8 @@
 /* How a loop's loads and stores become vector accesses, and in which order those may run.
  *
  * Vector code runs each stream for a whole block of iterations before the next stream. Any order of streams
- * that respects the dependences shorter than a block will do, so statements are reordered where that helps. */
+ * that respects the dependences shorter than a block will do, so statements are reordered where that helps.
+ */
 #pragma once
 
 #include "vector/strategy.h"
@@ -40,9 +41,9 @@ typedef struct Dependence {
 struct Stream {
   StreamKind kind;
   uint32_t number;
-  Array(Transfer *) members; /* The one at the lowest address first. */
-  uint32_t factor;           /* Elements in a stride. */
-  bool reads_ahead;          /* It may load from beyond an early exit, where there may be no object. */
+  Array(Transfer *)members; /* The one at the lowest address first. */
+  uint32_t factor;   /* Elements in a stride. */
+  bool reads_ahead; /* It may load from beyond an early exit, where there may be no object. */
   Array(Dependence) dependences;
 };
 
@@ -56,8 +57,8 @@ typedef struct OverlapCheck {
 } OverlapCheck;
 
 typedef struct Memory {
-  Array(Transfer *) transfers;
-  Array(Stream *) streams;
+  Array(Transfer *)transfers;
+  Array(Stream *)streams;
   Array(OverlapCheck) checks;
   Map transfer_of_load; /* By formula: the position in `transfers`, from 1. */
   bool reads_ahead;
@@ -71,7 +72,8 @@ static inline const Transfer *transfer_of(const Memory *memory, Formula load) {
 }
 
 /* streams.c: `in_body` and `reread` hold the formulas that are evaluated in and after the loop. */
-bool find_streams(Model *model, const Strategies *strategies, const Target *target, const FormulaSet *in_body, const FormulaSet *reread, Memory *memory);
+bool find_streams(Model *model, const Strategies *strategies, const Target *target, const FormulaSet *in_body,
+                  const FormulaSet *reread, Memory *memory);
 
 /* dependence.c */
 

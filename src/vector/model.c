@@ -30,13 +30,16 @@ static Formula formula_of(Translator *translator, Value value) {
 
 static Evolution emittable_evolution(const Model *model, const Loop *loop, Value value) {
   Type type = type_of(model->fn, value);
-  Evolution evolution = type == TYPE_I1 ? (Evolution){0} : evolution_of(model->formulas->evolutions, loop, value);
-  bool lacks_base = evolution.start && type == TYPE_PTR && !expression_base(model_expressions(model), evolution.start);
+  Evolution evolution =
+      type == TYPE_I1 ? (Evolution){0} : evolution_of(model->formulas->evolutions, loop, value);
+  bool lacks_base =
+      evolution.start && type == TYPE_PTR && !expression_base(model_expressions(model), evolution.start);
   return lacks_base ? (Evolution){0} : evolution;
 }
 
 Evolution induction_of(const Model *model, const Loop *loop, Value phi) {
-  return is_lane_type(model->fn->module, type_of(model->fn, phi)) ? emittable_evolution(model, loop, phi) : (Evolution){0};
+  return is_lane_type(model->fn->module, type_of(model->fn, phi)) ? emittable_evolution(model, loop, phi)
+                                                                  : (Evolution){0};
 }
 
 Value through_closing_phis(const Function *fn, Value value) {
@@ -62,8 +65,10 @@ static Formula descend_edge(Descent *descent, Block source, Block successor) {
   const Dominators *tree = model->formulas->evolutions->tree;
   if (!loop_contains(model->loop, successor)) return NULL;
   if (successor == descent->target)
-    return descent->phi ? formula_of(descent->translator, phi_value_from(model->fn, descent->phi, source)) : model->formulas->always;
-  if (successor != model->loop->header && dominator_node(tree, successor)->order < dominator_node(tree, descent->target)->order)
+    return descent->phi ? formula_of(descent->translator, phi_value_from(model->fn, descent->phi, source))
+                        : model->formulas->always;
+  if (successor != model->loop->header &&
+      dominator_node(tree, successor)->order < dominator_node(tree, descent->target)->order)
     return descend(descent, successor);
   return descent->phi ? NULL : model->formulas->never;
 }
@@ -76,7 +81,8 @@ static Formula choose(Formulas *all, Formula condition, Formula if_true, Formula
 static Formula case_test(Translator *translator, Value terminator, uint32_t position) {
   const Function *fn = translator->model->fn;
   Formula subject = formula_of(translator, operand(fn, terminator, 0));
-  return formula_compare(translator->model->formulas, ICMP_EQ, subject, formula_of(translator, operand(fn, terminator, position)));
+  return formula_compare(translator->model->formulas, ICMP_EQ, subject,
+                         formula_of(translator, operand(fn, terminator, position)));
 }
 
 static Formula descend(Descent *descent, Block block) {
@@ -94,7 +100,8 @@ static Formula descend(Descent *descent, Block block) {
     result = choose(all, formula_of(translator, operand(fn, terminator, 0)), result, if_false);
   }
   for (uint32_t i = 2; op == OP_SWITCH && i < operand_count(fn, terminator); i += 2)
-    result = choose(all, case_test(translator, terminator, i), descend_edge(descent, block, label_operand(fn, terminator, i + 1)), result);
+    result = choose(all, case_test(translator, terminator, i),
+                    descend_edge(descent, block, label_operand(fn, terminator, i + 1)), result);
   map_set(all->arena, &descent->done, block, 1 + (result ? result->id : 0));
   return result;
 }
@@ -121,7 +128,8 @@ static Formula exit_test(Translator *translator, const LoopExit *exit) {
   uint32_t position = use_position(all->fn, exit->edge);
   if (position > 1) return case_test(translator, terminator, position - 1);
   Formula any_case = all->never;
-  for (uint32_t i = 2; i < operand_count(all->fn, terminator); i += 2) any_case = formula_or(all, any_case, case_test(translator, terminator, i));
+  for (uint32_t i = 2; i < operand_count(all->fn, terminator); i += 2)
+    any_case = formula_or(all, any_case, case_test(translator, terminator, i));
   return formula_not(all, any_case);
 }
 
@@ -156,12 +164,14 @@ static Formula translate_address(Translator *translator, Value gep) {
     uint64_t field = 0;
     if (i > 1 && type_kind(module, stepped) == KIND_STRUCT) {
       value_as_unsigned(fn, index->value, &field);
-      index = formula_constant(all, constant_unsigned(module, index_type, type_layout(module, stepped)->offsets[field]));
+      index = formula_constant(
+          all, constant_unsigned(module, index_type, type_layout(module, stepped)->offsets[field]));
       stepped = type_element(module, stepped, field);
     } else {
       step.source_type = stepped = i > 1 ? type_element(module, stepped, 0) : stepped;
     }
-    if (!constant_is_zero(module, formula_as_constant(all, index))) address = formula_operation(all, step, (Formula[]){address, index}, 2, NULL);
+    if (!constant_is_zero(module, formula_as_constant(all, index)))
+      address = formula_operation(all, step, (Formula[]){address, index}, 2, NULL);
   }
   return address;
 }
@@ -172,8 +182,10 @@ static Formula translate_operation(Translator *translator, Value value, Formula 
   Operation operation = *operation_of(fn, value);
   uint32_t count = operation.op == OP_CALL ? call_input_count(fn, value) : operand_count(fn, value);
   if (operation.op == OP_CALL) {
-    if (!intrinsic_has(operation.intrinsic, INTRINSIC_IS_LANEWISE) || call_shape_of(fn, value)->bundle_count) return NULL;
-    operation = (Operation){.op = OP_CALL, .flags = operation.flags, .intrinsic = operation.intrinsic, .type = operation.type};
+    if (!intrinsic_has(operation.intrinsic, INTRINSIC_IS_LANEWISE) || call_shape_of(fn, value)->bundle_count)
+      return NULL;
+    operation = (Operation){
+        .op = OP_CALL, .flags = operation.flags, .intrinsic = operation.intrinsic, .type = operation.type};
   } else if (opcode_form(operation.op) == FORM_OTHER && operation.op != OP_SELECT) {
     return NULL;
   }
@@ -188,20 +200,25 @@ static Formula translate_value(Translator *translator, Value value, Formula mask
   Evolution evolution = emittable_evolution(model, model->loop, value);
   if (evolution.start) return formula_affine(model->formulas, type_of(fn, value), evolution, NULL, value);
   switch (opcode_of(fn, value)) {
-  case OP_LOAD: return formula_load(model->formulas, value, formula_of(translator, operand(fn, value, 0)), mask, model->stores.count);
+  case OP_LOAD:
+    return formula_load(model->formulas, value, formula_of(translator, operand(fn, value, 0)), mask,
+                        model->stores.count);
   case OP_GEP: return translate_address(translator, value);
   case OP_PHI:
     if (block_of(fn, value) != model->loop->header) return translate_phi(translator, value);
     if (model->states.count == MAX_STATES) return NULL;
     Formula self = formula_state(model->formulas, type_of(fn, value), model->states.count);
-    array_push(model->arena, &model->states, (State){value, phi_value_from(fn, value, model->entering), phi_value_from(fn, value, model->latch), self, NULL});
+    array_push(model->arena, &model->states,
+               (State){value, phi_value_from(fn, value, model->entering),
+                       phi_value_from(fn, value, model->latch), self, NULL});
     return self;
   default: return translate_operation(translator, value, mask);
   }
 }
 
 static bool is_mere_hint(const Function *fn, Value value) {
-  return intrinsic_of(fn, value) == INTRINSIC_ASSUME || intrinsic_of(fn, value) == INTRINSIC_NOALIAS_SCOPE_DECL;
+  return intrinsic_of(fn, value) == INTRINSIC_ASSUME ||
+         intrinsic_of(fn, value) == INTRINSIC_NOALIAS_SCOPE_DECL;
 }
 
 static bool translate_block(Translator *translator, Block block) {
@@ -211,7 +228,8 @@ static bool translate_block(Translator *translator, Block block) {
   FOR_EACH_INSTRUCTION (value, fn, block) {
     if (is_terminator(fn, value) || is_mere_hint(fn, value)) continue;
     if (opcode_of(fn, value) == OP_STORE) {
-      Store store = {value, formula_of(translator, operand(fn, value, 1)), formula_of(translator, operand(fn, value, 0)), mask};
+      Store store = {value, formula_of(translator, operand(fn, value, 1)),
+                     formula_of(translator, operand(fn, value, 0)), mask};
       if (mask == model->formulas->always) store.mask = NULL;
       array_push(model->arena, &model->stores, store);
       continue;
@@ -230,15 +248,18 @@ static const char *obstacle_in(const Function *fn, Value value) {
   Opcode op = opcode_of(fn, value);
   if (is_mere_hint(fn, value)) return NULL;
   if (is_call(fn, value) && !intrinsic_has(intrinsic_of(fn, value), INTRINSIC_IS_LANEWISE))
-    return "it calls a function; make the function visible for inlining, or for a math function use -fno-math-errno";
-  if (is_terminator(fn, value) && op != OP_JUMP && op != OP_BRANCH && op != OP_SWITCH) return "its control flow is computed";
+    return "it calls a function; make the function visible for inlining, or for a math function use "
+           "-fno-math-errno";
+  if (is_terminator(fn, value) && op != OP_JUMP && op != OP_BRANCH && op != OP_SWITCH)
+    return "its control flow is computed";
   if (effects_of(fn, value) & (EFFECT_READS | EFFECT_WRITES)) {
     if (!is_plain_access(fn, value)) return "it has a volatile or atomic access";
     if (!is_memory_type(access_type(fn, value))) return "it loads or stores a type that vectors cannot hold";
   }
   for (uint32_t i = 0; i <= operand_count(fn, value); i++) {
     Type type = type_of(fn, i ? operand(fn, value, i - 1) : value);
-    if (type != TYPE_VOID && type != TYPE_LABEL && !is_lane_type(fn->module, type)) return "it works on a type that vectors cannot hold";
+    if (type != TYPE_VOID && type != TYPE_LABEL && !is_lane_type(fn->module, type))
+      return "it works on a type that vectors cannot hold";
   }
   return NULL;
 }
@@ -246,12 +267,14 @@ static const char *obstacle_in(const Function *fn, Value value) {
 /* A quick look that spares most loops the analysis. */
 static bool screen(Model *model) {
   uint32_t size = 0;
-  if (!model->entering || !model->latch) return refuse(model, "it has several ways in or several ways back to its top");
+  if (!model->entering || !model->latch)
+    return refuse(model, "it has several ways in or several ways back to its top");
   FOR_EACH_LOOP_BLOCK (block, model->loop) {
     const Dominators *tree = model->formulas->evolutions->tree;
     FOR_EACH_SUCCESSOR (successor, model->fn, block) {
       bool goes_back = dominator_node(tree, successor)->order <= dominator_node(tree, block)->order;
-      if (goes_back && successor != model->loop->header && loop_contains(model->loop, successor)) return refuse(model, "it has a cycle inside");
+      if (goes_back && successor != model->loop->header && loop_contains(model->loop, successor))
+        return refuse(model, "it has a cycle inside");
       size++;
     }
     FOR_EACH_INSTRUCTION (value, model->fn, block) {
@@ -272,14 +295,17 @@ static void count_iterations(Model *model, const LoopCounts *counts) {
     if (!exit_is_counted(model, exit)) continue;
     Expression count = counts->exit_count > 1 ? expression_freeze(expressions, exit->count) : exit->count;
     count = expression_resize(expressions, count, width, AS_UNSIGNED);
-    model->last_iteration = counted++ ? expression_extreme(expressions, EXPRESSION_MIN, AS_UNSIGNED, model->last_iteration, count) : count;
+    model->last_iteration =
+        counted++ ? expression_extreme(expressions, EXPRESSION_MIN, AS_UNSIGNED, model->last_iteration, count)
+                  : count;
     final = exit;
   }
   model->most_iterations = counts->most + (counts->most < UINT64_MAX);
   if (counted && !model->last_iteration) model->most_iterations = 0;
   if (counted != 1 || final->is_lower_bound || edge_source(model->fn, final->edge) != model->latch) return;
-  model->iterations = counts->exit_count > 1 ? expression_offset(expressions, model->last_iteration, 1)
-                                             : trip_count(model->formulas->evolutions, model->loop, final->count, width);
+  model->iterations = counts->exit_count > 1
+                          ? expression_offset(expressions, model->last_iteration, 1)
+                          : trip_count(model->formulas->evolutions, model->loop, final->count, width);
   if (model->iterations) model->final_exit = edge_target(model->fn, final->edge);
 }
 
@@ -303,6 +329,7 @@ bool model_build(Model *model, Evolutions *evolutions, const Loop *loop, Arena *
   model->leaves = model->formulas->never;
   FOR_EACH_LOOP_BLOCK (block, loop)
     if (!translate_block(&translator, block)) return false;
-  for (uint32_t i = 0; i < model->states.count; i++) model->states.items[i].next = formula_of(&translator, model->states.items[i].result);
+  for (uint32_t i = 0; i < model->states.count; i++)
+    model->states.items[i].next = formula_of(&translator, model->states.items[i].result);
   return true;
 }

@@ -49,7 +49,9 @@ static inline bool refuse(Model *model, const char *obstacle) {
   return false;
 }
 
-static inline Expressions *model_expressions(const Model *model) { return &model->formulas->evolutions->expressions; }
+static inline Expressions *model_expressions(const Model *model) {
+  return &model->formulas->evolutions->expressions;
+}
 static inline bool model_leaves_early(const Model *model) { return model->leaves != model->formulas->never; }
 
 /* The evolution of a phi of the loop's header that is an induction; otherwise null. */

@@ -10,7 +10,9 @@ enum {
   BLOCKS_TO_ALIGN = 2,
 };
 
-static uint32_t floor_power_of_two(uint64_t number) { return 1U << floor_log2(MIN(MAX(number, 1), UINT64_C(1) << 30)); }
+static uint32_t floor_power_of_two(uint64_t number) {
+  return 1U << floor_log2(MIN(MAX(number, 1), UINT64_C(1) << 30));
+}
 
 static bool has_strategy(const Plan *plan, Strategy strategy) {
   for (uint32_t i = 0; i < plan->strategies.groups.count; i++)
@@ -39,12 +41,14 @@ static void collect_formulas(Plan *plan, FormulaSet *reread) {
       formula_set_add(all, j ? reread : &plan->searched, group->key);
     }
     formula_set_add(all, reread, group->held);
-    for (StateSet rest = group->members; rest; rest &= rest - 1) formula_set_add(all, reread, plan->strategies.payloads[first_member(rest)]);
+    for (StateSet rest = group->members; rest; rest &= rest - 1)
+      formula_set_add(all, reread, plan->strategies.payloads[first_member(rest)]);
   }
   for (uint32_t i = 0; i < model->stores.count; i++) {
     const Store *store = &model->stores.items[i];
     StateSet steering = store->address->states;
-    if (!is_single_state(steering) || group_of(&plan->strategies, first_member(steering))->strategy != STRATEGY_COMPRESS)
+    if (!is_single_state(steering) ||
+        group_of(&plan->strategies, first_member(steering))->strategy != STRATEGY_COMPRESS)
       formula_set_add(all, &plan->body, store->address);
     formula_set_add(all, &plan->body, store->value);
     formula_set_add(all, &plan->body, store->mask);
@@ -56,10 +60,13 @@ static bool check_formulas(Plan *plan, const FormulaSet *set) {
   for (uint32_t i = 0; i < set->members.count; i++) {
     Formula formula = set->members.items[i];
     if (formula->uses_rows) return refuse(model, "its rows are not contiguous");
-    if (plan->may_stop && formula->is_steered) return refuse(model, "its own state decides what it loads or divides by");
+    if (plan->may_stop && formula->is_steered)
+      return refuse(model, "its own state decides what it loads or divides by");
     if (model_leaves_early(model) && formula->may_trap && formula->kind != FORMULA_LOAD)
       return refuse(model, "it may leave early, and a division after that point might trap");
-    Strategy strategy = formula->kind == FORMULA_STATE ? group_of(&plan->strategies, formula->number)->strategy : STRATEGY_QUIET;
+    Strategy strategy = formula->kind == FORMULA_STATE
+                            ? group_of(&plan->strategies, formula->number)->strategy
+                            : STRATEGY_QUIET;
     if (strategy != STRATEGY_QUIET && strategy != STRATEGY_SCAN && strategy != STRATEGY_RECURRENCE)
       return refuse(model, "each iteration needs a value that the one before it computes");
   }
@@ -100,7 +107,8 @@ static bool can_finish(const Plan *plan) {
   const Model *model = plan->model;
   if (!model->final_exit || plan->memory.reads_next_iteration) return false;
   uint32_t exits_from_latch = 0;
-  FOR_EACH_SUCCESSOR (successor, model->fn, model->latch) exits_from_latch += !loop_contains(model->loop, successor);
+  FOR_EACH_SUCCESSOR (successor, model->fn, model->latch)
+    exits_from_latch += !loop_contains(model->loop, successor);
   FOR_EACH_LOOP_BLOCK (block, model->loop)
     FOR_EACH_INSTRUCTION (value, model->fn, block)
       if (is_used_after_final_exit(model, value) && !is_known_at_end(model, value)) return false;
@@ -114,7 +122,8 @@ static uint32_t natural_lanes(const Plan *plan) {
   if (!register_bits) return FORCED_LANES;
   for (uint32_t i = 0; i < plan->memory.transfers.count; i++) {
     const Transfer *transfer = plan->memory.transfers.items[i];
-    if (transfer->is_in_body || formula_set_has(&plan->searched, transfer->data)) narrowest = MIN(narrowest, 8 * (uint32_t)transfer->size);
+    if (transfer->is_in_body || formula_set_has(&plan->searched, transfer->data))
+      narrowest = MIN(narrowest, 8 * (uint32_t)transfer->size);
   }
   for (uint32_t i = 0; i < plan->body.members.count; i++) {
     Formula formula = plan->body.members.items[i];
@@ -131,22 +140,27 @@ static uint32_t natural_parts(const Plan *plan) {
   uint32_t parts = model->stores.count || plan->strategies.quiet ? 4 : 8, accumulators = 0;
   for (uint32_t i = 0; i < plan->strategies.groups.count; i++) {
     const Group *group = &plan->strategies.groups.items[i];
-    if (group->strategy == STRATEGY_REDUCE || group->strategy == STRATEGY_EXTREME) accumulators += registers_for(plan, formula_type(group->input), plan->lanes);
+    if (group->strategy == STRATEGY_REDUCE || group->strategy == STRATEGY_EXTREME)
+      accumulators += registers_for(plan, formula_type(group->input), plan->lanes);
   }
   if (accumulators) parts = MIN(parts, plan->target.register_count / 2 / accumulators);
   /* A block of LOCATE ends in a reduction across lanes, which only a long block amortizes. */
-  parts = MIN(parts, (has_strategy(plan, STRATEGY_LOCATE) ? 2 * BLOCK_COST : BLOCK_COST) / vector_cost(plan, plan->lanes));
+  parts = MIN(parts, (has_strategy(plan, STRATEGY_LOCATE) ? 2 * BLOCK_COST : BLOCK_COST) /
+                         vector_cost(plan, plan->lanes));
   return floor_power_of_two(MIN(parts, model->most_iterations / plan->lanes));
 }
 
 static Tail best_tail(const Plan *plan) {
   if (!plan->target.name || has_strategy(plan, STRATEGY_RECURRENCE)) return TAIL_SCALAR;
-  Tail tail = target_has(&plan->target, TARGET_MASK_REGISTERS) && !plan->memory.reads_ahead ? TAIL_MASKED : TAIL_OVERLAPPED;
+  Tail tail = target_has(&plan->target, TARGET_MASK_REGISTERS) && !plan->memory.reads_ahead ? TAIL_MASKED
+                                                                                            : TAIL_OVERLAPPED;
   for (uint32_t i = 0; i < plan->memory.streams.count; i++) {
     const Stream *stream = plan->memory.streams.items[i];
     const Transfer *leader = stream_leader(stream);
-    bool takes_mask = (stream->kind == STREAM_CONSECUTIVE || stream->kind == STREAM_APPENDED) && target_masks_accesses(&plan->target, 8 * (uint64_t)leader->size);
-    bool is_widened = leader->is_in_body || stream->members.count > 1 || formula_set_has(&plan->searched, leader->data);
+    bool takes_mask = (stream->kind == STREAM_CONSECUTIVE || stream->kind == STREAM_APPENDED) &&
+                      target_masks_accesses(&plan->target, 8 * (uint64_t)leader->size);
+    bool is_widened =
+        leader->is_in_body || stream->members.count > 1 || formula_set_has(&plan->searched, leader->data);
     if (takes_mask || stream->kind == STREAM_UNIFORM || !is_widened) continue;
     /* A mask would make these accesses slow. A load from a known address can do without. */
     if (leader->is_store || !leader->start) return TAIL_SCALAR;
@@ -158,26 +172,32 @@ static Tail best_tail(const Plan *plan) {
 /* A vector that straddles two cache lines costs twice, and a store more than a load. Stores come first. */
 static const Stream *stream_to_align(const Plan *plan) {
   uint64_t block = (uint64_t)plan->lanes * plan->parts;
-  if (plan->tail == TAIL_SCALAR || plan->model->most_iterations < 2 * BLOCKS_TO_ALIGN * block || plan->target.register_bits <= 128) return NULL;
+  if (plan->tail == TAIL_SCALAR || plan->model->most_iterations < 2 * BLOCKS_TO_ALIGN * block ||
+      plan->target.register_bits <= 128)
+    return NULL;
   for (uint32_t i = 0; i < plan->memory.streams.count; i++) {
     const Stream *stream = plan->memory.streams.items[i];
     const Transfer *leader = stream_leader(stream);
     bool fills_register = 8 * leader->size * plan->lanes == plan->target.register_bits;
-    if (stream->kind == STREAM_CONSECUTIVE && leader->stride > 0 && leader->is_in_body && fills_register) return stream;
+    if (stream->kind == STREAM_CONSECUTIVE && leader->stride > 0 && leader->is_in_body && fills_register)
+      return stream;
   }
   return NULL;
 }
 
 static bool choose_block(Plan *plan, Request request) {
   Model *model = plan->model;
-  uint32_t most = request.lanes ? request.lanes : MIN(natural_lanes(plan), floor_power_of_two(model->most_iterations));
+  uint32_t most =
+      request.lanes ? request.lanes : MIN(natural_lanes(plan), floor_power_of_two(model->most_iterations));
   model->obstacle = "it has too few iterations";
   for (plan->lanes = most; plan->lanes >= 2; plan->lanes /= 2) {
     if (!memory_allows_block(model, &plan->memory, plan->lanes, plan->may_stop)) {
       model->obstacle = "an iteration reads or overwrites what one shortly before it stores";
-    } else if (request.is_forced || 4 * vector_cost(plan, plan->lanes) < 3 * plan->lanes * scalar_cost(plan)) {
+    } else if (request.is_forced ||
+               4 * vector_cost(plan, plan->lanes) < 3 * plan->lanes * scalar_cost(plan)) {
       plan->parts = request.parts ? request.parts : natural_parts(plan);
-      while (!memory_allows_block(model, &plan->memory, (uint64_t)plan->lanes * plan->parts, plan->may_stop)) plan->parts /= 2;
+      while (!memory_allows_block(model, &plan->memory, (uint64_t)plan->lanes * plan->parts, plan->may_stop))
+        plan->parts /= 2;
       return true;
     } else {
       model->obstacle = "vector code would be no faster on this target";
@@ -192,23 +212,31 @@ static void shape_loops(Plan *plan) {
   plan->has_single_vectors = plan->parts > 1 && plan->target.name;
   plan->aligned = stream_to_align(plan);
   plan->minimum = plan->lanes * (plan->has_single_vectors ? 1 : plan->parts);
-  if (plan->tail == TAIL_MASKED) plan->minimum = MIN(plan->lanes, plan->model->states.count ? SHORTEST_FOLD : SHORTEST_MAP);
+  if (plan->tail == TAIL_MASKED)
+    plan->minimum = MIN(plan->lanes, plan->model->states.count ? SHORTEST_FOLD : SHORTEST_MAP);
   /* A wide search seldom has to loop, and so has no branch to mispredict. */
   plan->search_lanes = plan->tail == TAIL_MASKED ? MIN(2 * plan->lanes, MAX_LANES) : plan->lanes;
-  bool is_constant = plan->may_finish && !plan->may_stop && expression_as_unsigned(plan->model->iterations, &constant_count);
-  if (is_constant && is_power_of_two(constant_count) && constant_count >= plan->lanes && constant_count <= MIN(8 * plan->lanes, MAX_LANES))
+  bool is_constant =
+      plan->may_finish && !plan->may_stop && expression_as_unsigned(plan->model->iterations, &constant_count);
+  if (is_constant && is_power_of_two(constant_count) && constant_count >= plan->lanes &&
+      constant_count <= MIN(8 * plan->lanes, MAX_LANES))
     plan->search_lanes = (uint32_t)constant_count;
 }
 
 bool plan_loop(Plan *plan, Model *model, const Target *target, Request request) {
   *plan = (Plan){.model = model, .target = *target};
-  if (!model->states.count && !model->stores.count && !model_leaves_early(model)) return refuse(model, "it has nothing to compute");
+  if (!model->states.count && !model->stores.count && !model_leaves_early(model))
+    return refuse(model, "it has nothing to compute");
   /* Without a count, most loops are short walks over strings. */
-  if (!model->last_iteration && !request.is_eager) return refuse(model, "its length is not known in advance; -O3 vectorizes such loops");
-  if (!analyze(plan, (Permissions){target, true}) && !(plan->memory.overwrites_reread && analyze(plan, (Permissions){target, false}))) return false;
+  if (!model->last_iteration && !request.is_eager)
+    return refuse(model, "its length is not known in advance; -O3 vectorizes such loops");
+  if (!analyze(plan, (Permissions){target, true}) &&
+      !(plan->memory.overwrites_reread && analyze(plan, (Permissions){target, false})))
+    return false;
   plan->reenters |= plan->memory.reads_ahead;
   plan->may_finish = can_finish(plan);
   if (!choose_block(plan, request)) return false;
   shape_loops(plan);
-  return !model->is_reshaped || (plan->may_finish && !plan->may_stop && plan->tail != TAIL_SCALAR) || refuse(model, "scalar code would have to take over within a row");
+  return !model->is_reshaped || (plan->may_finish && !plan->may_stop && plan->tail != TAIL_SCALAR) ||
+         refuse(model, "scalar code would have to take over within a row");
 }

@@ -8,7 +8,8 @@ enum { MAX_LANES = 64, MAX_PARTS = 16 };
 /* How the iterations that fill no vector are run. */
 typedef enum Tail {
   TAIL_SCALAR,
-  TAIL_OVERLAPPED, /* One vector that ends with the last iteration; the lanes that have run already are off. */
+  TAIL_OVERLAPPED, /* One vector that ends with the last iteration; the lanes that have run already are off.
+                    */
   TAIL_MASKED,     /* One vector that hangs over the end, with masked loads. */
 } Tail;
 
@@ -34,8 +35,8 @@ typedef struct Plan {
   bool has_single_vectors; /* A loop of single vectors follows the main loop. */
   const Stream *aligned;   /* If set, a long run starts with a partial vector that aligns this stream. */
 
-  bool may_stop;  /* A block may turn out to be for scalar code to run. */
-  bool reenters;  /* Vector code then takes over again. */
+  bool may_stop;   /* A block may turn out to be for scalar code to run. */
+  bool reenters;   /* Vector code then takes over again. */
   bool may_finish; /* Vector code may run the last iteration, and leave the loop by itself. */
 } Plan;
 

@@ -31,7 +31,8 @@ static const struct {
 };
 
 static Constant identity_constant(Module *module, Type type, Identity identity) {
-  static const uint8_t fraction_bits[] = {[TYPE_HALF] = 10, [TYPE_BFLOAT] = 7, [TYPE_FLOAT] = 23, [TYPE_DOUBLE] = 52};
+  static const uint8_t fraction_bits[] = {
+      [TYPE_HALF] = 10, [TYPE_BFLOAT] = 7, [TYPE_FLOAT] = 23, [TYPE_DOUBLE] = 52};
   uint32_t width = type_width(module, type);
   uint64_t sign = UINT64_C(1) << (width - 1);
   uint64_t bits[] = {[ZERO] = 0, [ONE] = 1, [ALL_ONES] = UINT64_MAX, [LEAST] = sign, [MOST] = sign - 1};
@@ -51,7 +52,9 @@ bool combiner_for(Module *module, Operation operation, Combiner *combiner) {
   operation.flags &= operation.op == OP_CALL ? FLAG_NNAN | FLAG_NSZ : FLAG_REASSOC | FLAG_CONTRACT | FLAG_NSZ;
   for (size_t i = 0; i < COUNT_OF(combiners); i++) {
     if (combiners[i].op != operation.op || combiners[i].intrinsic != operation.intrinsic) continue;
-    *combiner = (Combiner){operation, combiners[i].reduction, identity_constant(module, operation.type, combiners[i].identity), combiners[i].is_idempotent};
+    *combiner = (Combiner){operation, combiners[i].reduction,
+                           identity_constant(module, operation.type, combiners[i].identity),
+                           combiners[i].is_idempotent};
     return true;
   }
   return false;
@@ -78,12 +81,14 @@ static bool read_link(const Chain *chain, Formula formula, Link *link) {
   const Formula *operands = formula->operands;
   if (formula->kind != FORMULA_OPERATION || formula->operand_count < 2) return false;
   if (operation.intrinsic == INTRINSIC_FMULADD) {
-    Operation product = {.op = OP_FMUL, .flags = operation.flags | FLAG_CONTRACT, .type = operation.type}, sum = product;
+    Operation product = {.op = OP_FMUL, .flags = operation.flags | FLAG_CONTRACT, .type = operation.type},
+              sum = product;
     sum.op = OP_FADD;
     *link = (Link){sum, operands[2], formula_operation(all, product, operands, 2, NULL)};
   } else if (operation.op == OP_SUB) {
     Formula zero = formula_constant(all, constant_zero(all->fn->module, operation.type));
-    Formula negated = formula_operation(all, (Operation){.op = OP_SUB, .type = operation.type}, (Formula[]){zero, operands[1]}, 2, NULL);
+    Formula negated = formula_operation(all, (Operation){.op = OP_SUB, .type = operation.type},
+                                        (Formula[]){zero, operands[1]}, 2, NULL);
     *link = (Link){{.op = OP_ADD, .type = operation.type}, operands[0], negated};
   } else if (operation.op == OP_FSUB) {
     operation.op = OP_FADD;
@@ -97,9 +102,11 @@ static bool read_link(const Chain *chain, Formula formula, Link *link) {
 
 /* The operation of the first link that is found. */
 static bool find_combiner(Chain *chain, Formula formula) {
-  while (formula_is(formula, OP_SELECT)) formula = formula->operands[formula->operands[1] == chain->self ? 2 : 1];
+  while (formula_is(formula, OP_SELECT))
+    formula = formula->operands[formula->operands[1] == chain->self ? 2 : 1];
   Link link;
-  return read_link(chain, formula, &link) && combiner_for(chain->all->fn->module, link.operation, &chain->combiner);
+  return read_link(chain, formula, &link) &&
+         combiner_for(chain->all->fn->module, link.operation, &chain->combiner);
 }
 
 /* What the formula adds to the state, or null. */
@@ -109,7 +116,8 @@ static Formula contribution(Chain *chain, Formula formula) {
   if (!chain->fuel) return NULL;
   chain->fuel--;
   if (formula_is(formula, OP_SELECT)) {
-    Formula if_true = contribution(chain, formula->operands[1]), if_false = contribution(chain, formula->operands[2]);
+    Formula if_true = contribution(chain, formula->operands[1]),
+            if_false = contribution(chain, formula->operands[2]);
     if (!if_true || !if_false || formula->operands[0]->states & chain->self->states) return NULL;
     return formula_select(all, formula->operands[0], if_true, if_false);
   }
@@ -138,7 +146,8 @@ static bool match_flag(const Model *model, const State *state, Group *group) {
   bool stays_set = given[true] == all->always;
   if (state->next->is_steered || (!stays_set && given[false] != all->never)) return false;
   group->input = formula_unary(all, OP_FREEZE, TYPE_I1, given[!stays_set]);
-  return combiner_for(model->fn->module, (Operation){.op = stays_set ? OP_OR : OP_AND, .type = TYPE_I1}, &group->combiner);
+  return combiner_for(model->fn->module, (Operation){.op = stays_set ? OP_OR : OP_AND, .type = TYPE_I1},
+                      &group->combiner);
 }
 
 bool match_reduction(const Model *model, const Target *target, const State *state, Group *group) {

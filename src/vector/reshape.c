@@ -25,7 +25,8 @@ static uint64_t saturating_product(uint64_t a, uint64_t b) {
 
 static FormulaSet formulas_in_use(const Model *model) {
   FormulaSet used = {0};
-  for (uint32_t i = 0; i < model->states.count; i++) formula_set_add(model->formulas, &used, model->states.items[i].next);
+  for (uint32_t i = 0; i < model->states.count; i++)
+    formula_set_add(model->formulas, &used, model->states.items[i].next);
   return used;
 }
 
@@ -35,7 +36,10 @@ static int64_t load_stride(Formula formula) {
   int64_t stride;
   if (formula->kind != FORMULA_LOAD || formula->mask) return 0;
   Formula address = formula->operands[0];
-  return address->kind == FORMULA_AFFINE && !address->row_step && expression_as_signed(address->evolution.step, &stride) ? stride : 0;
+  return address->kind == FORMULA_AFFINE && !address->row_step &&
+                 expression_as_signed(address->evolution.step, &stride)
+             ? stride
+             : 0;
 }
 
 /* Rerolling guesses the first copy of the step, composes it with itself, and compares that with the body. */
@@ -63,7 +67,8 @@ static Formula shift(void *state, Formula formula) {
     return formula;
   }
   step /= reroller->copies;
-  Evolution moved = {expression_offset(expressions, formula->evolution.start, (Wide)step * reroller->copy), formula->evolution.step};
+  Evolution moved = {expression_offset(expressions, formula->evolution.start, (Wide)step * reroller->copy),
+                     formula->evolution.step};
   if (reroller->divides) moved.step = expression_constant(expressions, moved.step->width, step);
   reroller->has_failed |= !moved.start;
   return moved.start ? formula_affine(all, formula_type(formula), moved, NULL, NO_VALUE) : formula;
@@ -83,7 +88,8 @@ static void mark_late_formulas(Reroller *reroller) {
   }
   for (uint32_t i = 0; i < reroller->used.members.count; i++) {
     Formula formula = reroller->used.members.items[i];
-    for (uint32_t j = 0; j < formula->operand_count; j++) reroller->is_late[formula->id] |= reroller->is_late[formula->operands[j]->id];
+    for (uint32_t j = 0; j < formula->operand_count; j++)
+      reroller->is_late[formula->id] |= reroller->is_late[formula->operands[j]->id];
   }
 }
 
@@ -93,7 +99,9 @@ static Formula after_first_copy(const Reroller *reroller, const State *state) {
   while (formula && reroller->is_late[formula->id]) {
     Formula earlier = NULL;
     for (uint32_t i = formula_is(formula, OP_SELECT); i < formula->operand_count; i++)
-      if (formula->operands[i]->states & state->self->states && formula_type(formula->operands[i]) == formula_type(formula)) earlier = formula->operands[i];
+      if (formula->operands[i]->states & state->self->states &&
+          formula_type(formula->operands[i]) == formula_type(formula))
+        earlier = formula->operands[i];
     formula = earlier;
   }
   return formula;
@@ -124,7 +132,8 @@ static uint32_t count_copies(const FormulaSet *used) {
     if (!load_stride(formula)) continue;
     if (!first) first = formula;
     copies += load_stride(formula) == load_stride(first) &&
-              expressions_differ_by(formula->operands[0]->evolution.start, first->operands[0]->evolution.start, &distance);
+              expressions_differ_by(formula->operands[0]->evolution.start,
+                                    first->operands[0]->evolution.start, &distance);
   }
   return copies;
 }
@@ -145,7 +154,8 @@ bool model_reroll(const Model *model, Model *rerolled) {
   reroller.states = NULL;
   reroller.divides = true;
   Rewriter rewriter = {.all = model->formulas, .replace = shift, .state = &reroller};
-  for (uint32_t i = 0; i < model->states.count; i++) rerolled->states.items[i].next = formula_rewrite(&rewriter, first[i]);
+  for (uint32_t i = 0; i < model->states.count; i++)
+    rerolled->states.items[i].next = formula_rewrite(&rewriter, first[i]);
   rerolled->iterations = expression_scale(model_expressions(model), model->iterations, reroller.copies);
   rerolled->most_iterations = saturating_product(model->most_iterations, reroller.copies);
   return rerolled->iterations;
@@ -168,7 +178,8 @@ static Formula spread_over_rows(void *state, Formula formula) {
   const Model *inner = flattener->inner;
   Formulas *all = inner->formulas;
   Expressions *expressions = model_expressions(inner);
-  bool is_from_outer_body = formula->kind == FORMULA_INVARIANT && !is_loop_invariant(inner->fn, flattener->outer, formula->value);
+  bool is_from_outer_body =
+      formula->kind == FORMULA_INVARIANT && !is_loop_invariant(inner->fn, flattener->outer, formula->value);
   if (formula->kind != FORMULA_AFFINE && !is_from_outer_body) return formula;
 
   Evolution along = formula_evolution(all, formula);
@@ -180,12 +191,15 @@ static Formula spread_over_rows(void *state, Formula formula) {
   }
   Expression row_length = expression_resize(expressions, inner->iterations, along.step->width, AS_UNSIGNED);
   bool is_contiguous = across.step == expression_multiply(expressions, along.step, row_length);
-  return formula_affine(all, formula_type(formula), (Evolution){across.start, along.step}, is_contiguous ? NULL : across.step, NO_VALUE);
+  return formula_affine(all, formula_type(formula), (Evolution){across.start, along.step},
+                        is_contiguous ? NULL : across.step, NO_VALUE);
 }
 
 /* Whether the outer loop does nothing but run the inner one, once in each of its iterations. */
 static bool is_perfect_nest(const Model *inner, const Loop *outer, Block latch) {
-  if (outer->descendant_count != 1 || !dominates(inner->formulas->evolutions->tree, inner->loop->header, latch)) return false;
+  if (outer->descendant_count != 1 ||
+      !dominates(inner->formulas->evolutions->tree, inner->loop->header, latch))
+    return false;
   FOR_EACH_LOOP_BLOCK (block, outer) {
     if (loop_contains(inner->loop, block)) continue;
     FOR_EACH_INSTRUCTION (value, inner->fn, block) {
@@ -222,8 +236,10 @@ static bool count_rows(const Model *inner, Model *flat) {
   flat->final_exit = edge_target(inner->fn, counts->exits[0].edge);
   flat->last_iteration = expression_resize(&evolutions->expressions, counts->limit, width, AS_UNSIGNED);
   flat->row_length = inner->iterations;
-  flat->iterations = expression_multiply(&evolutions->expressions, trip_count(evolutions, flat->loop, counts->limit, width), flat->row_length);
-  flat->most_iterations = saturating_product(inner->most_iterations, counts->most + (counts->most < UINT64_MAX));
+  flat->iterations = expression_multiply(
+      &evolutions->expressions, trip_count(evolutions, flat->loop, counts->limit, width), flat->row_length);
+  flat->most_iterations =
+      saturating_product(inner->most_iterations, counts->most + (counts->most < UINT64_MAX));
   return flat->iterations && flat->last_iteration;
 }
 
@@ -239,7 +255,8 @@ bool model_flatten(const Model *model, Model *flat) {
 
   Flattener flattener = {.inner = model, .outer = outer};
   Rewriter rewriter = {.all = model->formulas, .replace = spread_over_rows, .state = &flattener};
-  for (uint32_t i = 0; i < flat->states.count; i++) flat->states.items[i].next = formula_rewrite(&rewriter, model->states.items[i].next);
+  for (uint32_t i = 0; i < flat->states.count; i++)
+    flat->states.items[i].next = formula_rewrite(&rewriter, model->states.items[i].next);
   FormulaSet used = formulas_in_use(flat);
   for (uint32_t i = 0; i < used.members.count && !flattener.has_failed; i++)
     if (load_stride(used.members.items[i])) return true;

@@ -25,7 +25,8 @@ static Value hits_in(Emitter *emitter, const Search *search, Window window) {
 }
 
 static Value shifted(Emitter *emitter, Opcode shift, Value bits, Value lanes) {
-  return emit_binary(emitter, shift, bits, build_resize(&emitter->builder, lanes, type_of(emitter->fn, bits), false));
+  return emit_binary(emitter, shift, bits,
+                     build_resize(&emitter->builder, lanes, type_of(emitter->fn, bits), false));
 }
 
 /* One round: gives the hits, nearest first, and moves `*at` on. */
@@ -33,21 +34,28 @@ static Value look_forward(Emitter *emitter, const Search *search, Window window,
   Value lanes = emit_index(emitter, window.lanes), from = *at;
   if (window.overhangs) {
     window.index = from;
-    window.mask = emit_first_lanes(emitter, emit_intrinsic(emitter, INTRINSIC_UMIN, emit_binary(emitter, OP_SUB, search->end, from), lanes), window.lanes);
+    window.mask = emit_first_lanes(
+        emitter,
+        emit_intrinsic(emitter, INTRINSIC_UMIN, emit_binary(emitter, OP_SUB, search->end, from), lanes),
+        window.lanes);
   } else {
-    window.index = emit_intrinsic(emitter, INTRINSIC_UMIN, from, emit_binary(emitter, OP_SUB, emitter->limit, lanes));
+    window.index =
+        emit_intrinsic(emitter, INTRINSIC_UMIN, from, emit_binary(emitter, OP_SUB, emitter->limit, lanes));
   }
   *at = emit_binary(emitter, OP_ADD, from, lanes);
   *is_last = emit_compare(emitter, ICMP_UGE, *at, search->end);
-  return shifted(emitter, OP_LSHR, hits_in(emitter, search, window), emit_binary(emitter, OP_SUB, from, window.index));
+  return shifted(emitter, OP_LSHR, hits_in(emitter, search, window),
+                 emit_binary(emitter, OP_SUB, from, window.index));
 }
 
 static Value look_backward(Emitter *emitter, const Search *search, Window window, Value *at, Value *is_last) {
-  Value lanes = emit_index(emitter, window.lanes), count = emit_intrinsic(emitter, INTRINSIC_UMIN, *at, lanes);
+  Value lanes = emit_index(emitter, window.lanes),
+        count = emit_intrinsic(emitter, INTRINSIC_UMIN, *at, lanes);
   *at = window.index = emit_binary(emitter, OP_SUB, *at, count);
   if (window.overhangs) window.mask = emit_first_lanes(emitter, count, window.lanes);
   *is_last = emit_compare(emitter, ICMP_ULE, *at, emitter->begin);
-  return shifted(emitter, OP_SHL, hits_in(emitter, search, window), emit_binary(emitter, OP_SUB, lanes, count));
+  return shifted(emitter, OP_SHL, hits_in(emitter, search, window),
+                 emit_binary(emitter, OP_SUB, lanes, count));
 }
 
 Found emit_search(Emitter *emitter, const Search *search) {
@@ -59,9 +67,12 @@ Found emit_search(Emitter *emitter, const Search *search) {
   Value at = search->from, is_last;
   if (is_one_window) at = search->is_backward ? search->end : emitter->begin;
   Landing header = is_one_window ? (Landing){0} : repeat_open(emitter, "vector.search", &at, 1);
-  Value from = at, hits = (search->is_backward ? look_backward : look_forward)(emitter, search, window, &at, &is_last);
+  Value from = at,
+        hits = (search->is_backward ? look_backward : look_forward)(emitter, search, window, &at, &is_last);
   Found found = {emit_compare(emitter, ICMP_NE, hits, value_zero(fn, type_of(fn, hits))), NO_VALUE};
-  if (header.block) repeat_close(emitter, &header, &at, emit_binary(emitter, OP_OR, found.exists, is_last), "vector.searched");
+  if (header.block)
+    repeat_close(emitter, &header, &at, emit_binary(emitter, OP_OR, found.exists, is_last),
+                 "vector.searched");
 
   Value is_inside;
   if (search->is_backward) {
@@ -70,7 +81,9 @@ Found emit_search(Emitter *emitter, const Search *search) {
     is_inside = emit_compare(emitter, ICMP_UGE, found.iteration, emitter->begin);
   } else {
     found.iteration = emit_binary(emitter, OP_ADD, from, emit_zero_count(emitter, INTRINSIC_CTTZ, hits));
-    is_inside = window.overhangs || search->end == emitter->limit ? NO_VALUE : emit_compare(emitter, ICMP_ULT, found.iteration, search->end);
+    is_inside = window.overhangs || search->end == emitter->limit
+                    ? NO_VALUE
+                    : emit_compare(emitter, ICMP_ULT, found.iteration, search->end);
   }
   found.exists = emit_and(emitter, found.exists, is_inside);
   return found;

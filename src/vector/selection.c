@@ -15,7 +15,15 @@
 #include "fold/primitive.h"
 #include "pass/limits.h"
 
-typedef enum Relation { KEY_LESS, KEY_EQUAL, KEY_GREATER, KEY_NAN, HELD_NAN, BOTH_NAN, RELATION_COUNT } Relation;
+typedef enum Relation {
+  KEY_LESS,
+  KEY_EQUAL,
+  KEY_GREATER,
+  KEY_NAN,
+  HELD_NAN,
+  BOTH_NAN,
+  RELATION_COUNT
+} Relation;
 
 typedef struct Extremum {
   Intrinsic intrinsic;
@@ -24,11 +32,11 @@ typedef struct Extremum {
 } Extremum;
 
 static const Extremum extrema[] = {
-    {INTRINSIC_SMAX, ICMP_SGT, false}, {INTRINSIC_SMIN, ICMP_SLT, false},
-    {INTRINSIC_UMAX, ICMP_UGT, false}, {INTRINSIC_UMIN, ICMP_ULT, false},
-    {INTRINSIC_MAXNUM, FCMP_OGT, false}, {INTRINSIC_MINNUM, FCMP_OLT, false},
+    {INTRINSIC_SMAX, ICMP_SGT, false},       {INTRINSIC_SMIN, ICMP_SLT, false},
+    {INTRINSIC_UMAX, ICMP_UGT, false},       {INTRINSIC_UMIN, ICMP_ULT, false},
+    {INTRINSIC_MAXNUM, FCMP_OGT, false},     {INTRINSIC_MINNUM, FCMP_OLT, false},
     {INTRINSIC_MAXIMUMNUM, FCMP_OGT, false}, {INTRINSIC_MINIMUMNUM, FCMP_OLT, false},
-    {INTRINSIC_MAXIMUM, FCMP_OGT, true}, {INTRINSIC_MINIMUM, FCMP_OLT, true},
+    {INTRINSIC_MAXIMUM, FCMP_OGT, true},     {INTRINSIC_MINIMUM, FCMP_OLT, true},
 };
 
 static const Extremum *extremum_of(Formula formula) {
@@ -37,7 +45,9 @@ static const Extremum *extremum_of(Formula formula) {
   return NULL;
 }
 
-static bool is_comparison(Formula formula) { return formula_is(formula, OP_ICMP) || formula_is(formula, OP_FCMP); }
+static bool is_comparison(Formula formula) {
+  return formula_is(formula, OP_ICMP) || formula_is(formula, OP_FCMP);
+}
 
 typedef struct Candidate {
   Model *model;
@@ -52,26 +62,34 @@ typedef struct Candidate {
 
 static bool is_assumed_nan(const Candidate *candidate, Formula formula) {
   Relation relation = candidate->relation;
-  return (formula == candidate->key && (relation == KEY_NAN || relation == BOTH_NAN)) || (formula == candidate->held && relation >= HELD_NAN);
+  return (formula == candidate->key && (relation == KEY_NAN || relation == BOTH_NAN)) ||
+         (formula == candidate->held && relation >= HELD_NAN);
 }
 
-static bool takes_part(const Candidate *candidate, Formula formula) { return formula == candidate->key || formula == candidate->held; }
+static bool takes_part(const Candidate *candidate, Formula formula) {
+  return formula == candidate->key || formula == candidate->held;
+}
 
 static bool as_float(const Formulas *all, Formula formula, Float *number) {
   const ConstantRow *row = constant_row(all->fn->module, formula_as_constant(all, formula));
-  if (row->kind == CONSTANT_FLOAT) *number = float_from_words(float_format_of(row->type), constant_words(row));
+  if (row->kind == CONSTANT_FLOAT)
+    *number = float_from_words(float_format_of(row->type), constant_words(row));
   return row->kind == CONSTANT_FLOAT;
 }
 
 /* The OUTCOME bits that comparing the two may give. */
 static unsigned possible_outcomes(const Candidate *candidate, Predicate predicate, Formula a, Formula b) {
   enum { ORDERED = OUTCOME_LESS | OUTCOME_EQUAL | OUTCOME_GREATER };
-  static const unsigned key_to_held[] = {[KEY_LESS] = OUTCOME_LESS, [KEY_EQUAL] = OUTCOME_EQUAL, [KEY_GREATER] = OUTCOME_GREATER};
+  static const unsigned key_to_held[] = {
+      [KEY_LESS] = OUTCOME_LESS, [KEY_EQUAL] = OUTCOME_EQUAL, [KEY_GREATER] = OUTCOME_GREATER};
   if (is_assumed_nan(candidate, a) || is_assumed_nan(candidate, b)) return OUTCOME_UNORDERED;
   Float number;
-  if (takes_part(candidate, a) && as_float(candidate->model->formulas, b, &number) && !float_is_nan(number)) return ORDERED;
-  bool is_same_order = predicate_is_equality(predicate) || predicate_is_signed(predicate) == predicate_is_signed(candidate->family);
-  if (!takes_part(candidate, a) || !takes_part(candidate, b) || !is_same_order) return ORDERED | OUTCOME_UNORDERED;
+  if (takes_part(candidate, a) && as_float(candidate->model->formulas, b, &number) && !float_is_nan(number))
+    return ORDERED;
+  bool is_same_order = predicate_is_equality(predicate) ||
+                       predicate_is_signed(predicate) == predicate_is_signed(candidate->family);
+  if (!takes_part(candidate, a) || !takes_part(candidate, b) || !is_same_order)
+    return ORDERED | OUTCOME_UNORDERED;
   if (a == b) return OUTCOME_EQUAL;
   return key_to_held[a == candidate->key ? candidate->relation : KEY_GREATER - candidate->relation];
 }
@@ -94,8 +112,10 @@ static Formula assume(void *state, Formula formula) {
   const Extremum *extremum = extremum_of(formula);
   if (extremum) return assume_in_extremum(candidate, formula, extremum);
   uint64_t classes;
-  if (formula_is(formula, OP_CALL) && formula->operation.intrinsic == INTRINSIC_IS_FPCLASS && takes_part(candidate, formula->operands[0]) &&
-      constant_as_unsigned(all->fn->module, formula_as_constant(all, formula->operands[1]), &classes) && classes == FLOAT_CLASS_NAN)
+  if (formula_is(formula, OP_CALL) && formula->operation.intrinsic == INTRINSIC_IS_FPCLASS &&
+      takes_part(candidate, formula->operands[0]) &&
+      constant_as_unsigned(all->fn->module, formula_as_constant(all, formula->operands[1]), &classes) &&
+      classes == FLOAT_CLASS_NAN)
     return is_assumed_nan(candidate, formula->operands[0]) ? all->always : all->never;
   if (!is_comparison(formula)) return formula;
   Predicate predicate = formula->operation.predicate;
@@ -111,14 +131,17 @@ static void fill_column(Candidate *candidate, Relation relation) {
   candidate->relation = relation;
   model->formulas->is_assuming = true;
   for (StateSet rest = candidate->members; rest; rest &= rest - 1)
-    candidate->next[relation][first_member(rest)] = formula_rewrite(&rewriter, model->states.items[first_member(rest)].next);
-  candidate->leaves[relation] = model->leaves->states & candidate->members ? formula_rewrite(&rewriter, model->leaves) : model->leaves;
+    candidate->next[relation][first_member(rest)] =
+        formula_rewrite(&rewriter, model->states.items[first_member(rest)].next);
+  candidate->leaves[relation] =
+      model->leaves->states & candidate->members ? formula_rewrite(&rewriter, model->leaves) : model->leaves;
   model->formulas->is_assuming = false;
 }
 
 /* Reading the table */
 
-static bool split_update(Formulas *all, Formula next, Formula self, Formula *guard, Formula *payload, uint32_t *fuel) {
+static bool split_update(Formulas *all, Formula next, Formula self, Formula *guard, Formula *payload,
+                         uint32_t *fuel) {
   *guard = next == self ? all->never : all->always;
   *payload = next == self ? NULL : next;
   if (next == self || !next->states) return true;
@@ -140,7 +163,9 @@ bool match_conditional_update(Formulas *all, Formula next, Formula self, Formula
 
 static bool keeps_everything(const Candidate *candidate, Relation relation) {
   for (StateSet rest = candidate->members; rest; rest &= rest - 1)
-    if (candidate->next[relation][first_member(rest)] != candidate->model->states.items[first_member(rest)].self) return false;
+    if (candidate->next[relation][first_member(rest)] !=
+        candidate->model->states.items[first_member(rest)].self)
+      return false;
   return candidate->leaves[relation] == candidate->leaves[KEY_EQUAL];
 }
 
@@ -158,16 +183,20 @@ static bool ties_by_sign(const Candidate *candidate, Reading *reading, Formula o
   Formula call = on_tie;
   if (formula_is(call, OP_SELECT)) call = call->operands[call->operands[1] == candidate->held ? 2 : 1];
   const Extremum *extremum = extremum_of(call);
-  if (!extremum || !takes_part(candidate, call->operands[0]) || !takes_part(candidate, call->operands[1])) return false;
+  if (!extremum || !takes_part(candidate, call->operands[0]) || !takes_part(candidate, call->operands[1]))
+    return false;
   reading->by_sign = call->operation;
   reading->by_sign.flags = 0;
-  return (extremum->picks_first == FCMP_OGT) == reading->seeks_greatest && on_tie == formula_select(all, reading->guard, call, candidate->held);
+  return (extremum->picks_first == FCMP_OGT) == reading->seeks_greatest &&
+         on_tie == formula_select(all, reading->guard, call, candidate->held);
 }
 
 static bool read_member(const Candidate *candidate, Reading *reading, uint32_t member) {
   Formula self = candidate->model->states.items[member].self, guard;
-  Formula on_win = candidate->next[reading->seeks_greatest ? KEY_GREATER : KEY_LESS][member], on_tie = candidate->next[KEY_EQUAL][member];
-  if (!match_conditional_update(candidate->model->formulas, on_win, self, &guard, &reading->payloads[member])) return false;
+  Formula on_win = candidate->next[reading->seeks_greatest ? KEY_GREATER : KEY_LESS][member],
+          on_tie = candidate->next[KEY_EQUAL][member];
+  if (!match_conditional_update(candidate->model->formulas, on_win, self, &guard, &reading->payloads[member]))
+    return false;
   if (reading->guard && reading->guard != guard) return false;
   reading->guard = guard;
   Tie tie = on_tie == self ? TIE_FIRST : on_tie == on_win ? TIE_LAST : TIE_BY_SIGN;
@@ -177,7 +206,9 @@ static bool read_member(const Candidate *candidate, Reading *reading, uint32_t m
 
 static bool read_ordered_columns(const Candidate *candidate, Reading *reading) {
   Formula leaves = candidate->leaves[KEY_EQUAL];
-  if (leaves->states & candidate->members || candidate->leaves[KEY_LESS] != leaves || candidate->leaves[KEY_GREATER] != leaves) return false;
+  if (leaves->states & candidate->members || candidate->leaves[KEY_LESS] != leaves ||
+      candidate->leaves[KEY_GREATER] != leaves)
+    return false;
   if (leaves != candidate->model->leaves && leaves->is_fragile) return false;
   reading->seeks_greatest = keeps_everything(candidate, KEY_LESS);
   if (!reading->seeks_greatest && !keeps_everything(candidate, KEY_GREATER)) return false;
@@ -206,7 +237,10 @@ static Combiner key_combiner(Module *module, Type type, Predicate beats) {
 static bool is_ambiguous(const Model *model, const Group *group, bool seeks_greatest) {
   if (!type_is_float(formula_type(group->key))) return false;
   Float start;
-  bool starts_at_number = as_float(model->formulas, formula_invariant(model->formulas, model->states.items[group->held->number].start), &start) && !float_is_nan(start);
+  bool starts_at_number =
+      as_float(model->formulas,
+               formula_invariant(model->formulas, model->states.items[group->held->number].start), &start) &&
+      !float_is_nan(start);
   if (group->tie == TIE_BY_SIGN && !starts_at_number) return true;
   if (formula_is(group->key, OP_CALL) && group->key->operation.intrinsic == INTRINSIC_FABS) return false;
   if (!starts_at_number || group->stops_at_nan) return true;
@@ -221,7 +255,8 @@ static Group make_group(const Candidate *candidate, const Reading *reading, Tie 
       .strategy = STRATEGY_LOCATE,
       .members = reading->by_tie[tie],
       .guard = reading->guard,
-      .combiner = key_combiner(model->fn->module, formula_type(candidate->key), predicate_with_outcomes(candidate->family, better)),
+      .combiner = key_combiner(model->fn->module, formula_type(candidate->key),
+                               predicate_with_outcomes(candidate->family, better)),
       .key = candidate->key,
       .held = candidate->held,
       .wins = predicate_with_outcomes(candidate->family, better | (tie == TIE_FIRST ? 0 : OUTCOME_EQUAL)),
@@ -244,8 +279,10 @@ static Group make_group(const Candidate *candidate, const Reading *reading, Tie 
 /* A lone `maxnum` replaces a NaN start with the first number, which applying it once at the end does too. */
 static bool ends_nan_start_by_itself(const Candidate *candidate, const Group *group) {
   Formula replaced = formula_select(candidate->model->formulas, group->guard, group->key, group->held);
-  return group->tie == TIE_BY_SIGN && group->members == candidate->members && keeps_everything(candidate, BOTH_NAN) &&
-         candidate->next[HELD_NAN][group->held->number] == replaced && candidate->leaves[HELD_NAN] == candidate->leaves[KEY_EQUAL];
+  return group->tie == TIE_BY_SIGN && group->members == candidate->members &&
+         keeps_everything(candidate, BOTH_NAN) &&
+         candidate->next[HELD_NAN][group->held->number] == replaced &&
+         candidate->leaves[HELD_NAN] == candidate->leaves[KEY_EQUAL];
 }
 
 static void become_scan(Formulas *all, Group *group) {
@@ -259,7 +296,8 @@ static void become_scan(Formulas *all, Group *group) {
   else group->combiner.operation.predicate = group->wins;
 }
 
-static bool adopt(Candidate *candidate, const Reading *reading, Permissions permissions, Strategies *strategies) {
+static bool adopt(Candidate *candidate, const Reading *reading, Permissions permissions,
+                  Strategies *strategies) {
   Model *model = candidate->model;
   bool is_stored = states_stored(model) & candidate->members;
   Group groups[TIE_BY_SIGN + 1];
@@ -268,13 +306,15 @@ static bool adopt(Candidate *candidate, const Reading *reading, Permissions perm
     if (!reading->by_tie[tie]) continue;
     Group *group = &groups[count++];
     *group = make_group(candidate, reading, tie);
-    if (is_stored && (group->strategy != STRATEGY_EXTREME || group->members != candidate->members)) return false;
+    if (is_stored && (group->strategy != STRATEGY_EXTREME || group->members != candidate->members))
+      return false;
     if (is_stored) become_scan(model->formulas, group);
     else if (ends_nan_start_by_itself(candidate, group)) group->waits_for_number = false;
     if (group->needs_search && !permissions.may_search) return false;
   }
   for (uint32_t i = 0; i < count; i++) strategies_add(model, strategies, groups[i]);
-  for (StateSet rest = candidate->members; rest; rest &= rest - 1) strategies->payloads[first_member(rest)] = reading->payloads[first_member(rest)];
+  for (StateSet rest = candidate->members; rest; rest &= rest - 1)
+    strategies->payloads[first_member(rest)] = reading->payloads[first_member(rest)];
   strategies->stops = candidate->leaves[KEY_EQUAL];
   return true;
 }
@@ -297,14 +337,16 @@ static bool propose(Candidate *candidate, Formula formula) {
   candidate->held = formula->operands[!is_second];
   candidate->family = extremum ? extremum->picks_first : formula->operation.predicate;
   Formula key = candidate->key, held = candidate->held;
-  if (key->states || !key->varies || key->is_fragile || !held->states || held->varies || held->follows_exit) return false;
+  if (key->states || !key->varies || key->is_fragile || !held->states || held->varies || held->follows_exit)
+    return false;
   candidate->members = dependents_of(candidate->model, held->states);
   return !predicate_is_equality(candidate->family) && type_packs_as_data(formula_type(key));
 }
 
 void match_selections(Model *model, Permissions permissions, Strategies *strategies) {
   FormulaSet used = {0};
-  for (uint32_t i = 0; i < model->states.count; i++) formula_set_add(model->formulas, &used, model->states.items[i].next);
+  for (uint32_t i = 0; i < model->states.count; i++)
+    formula_set_add(model->formulas, &used, model->states.items[i].next);
   Candidate *candidate = arena_allocate(model->arena, sizeof *candidate);
   for (uint32_t i = 0, tries = 0; i < used.members.count && tries < LIMIT_SELECTION_CANDIDATES; i++) {
     Model current = *model;

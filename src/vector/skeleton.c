@@ -23,7 +23,9 @@ typedef struct Skeleton {
   Landing scalar, enter, again, replay;
 } Skeleton;
 
-static Value *new_point(Skeleton *skeleton) { return arena_new(skeleton->emitter.arena, Value, skeleton->size); }
+static Value *new_point(Skeleton *skeleton) {
+  return arena_new(skeleton->emitter.arena, Value, skeleton->size);
+}
 
 static Value emit_here(Emitter *emitter, Expression expression, Type type) {
   return emit_expression(&emitter->builder, model_expressions(emitter->model), expression, type);
@@ -45,15 +47,20 @@ static Value emit_conflicts(Skeleton *skeleton) {
   Value conflicts = value_bool(emitter->fn, false), one = emit_index(emitter, 1);
   for (uint32_t i = 0; i < plan->memory.checks.count; i++) {
     const OverlapCheck *check = &plan->memory.checks.items[i];
-    Value below = emit_binary(emitter, OP_ADD, emit_here(emitter, check->below, type), emit_index(emitter, (uint64_t)check->below_rate * reach));
-    Value above = emit_binary(emitter, OP_ADD, emit_here(emitter, check->above, type), emit_index(emitter, (uint64_t)check->above_rate * reach));
+    Value below = emit_binary(emitter, OP_ADD, emit_here(emitter, check->below, type),
+                              emit_index(emitter, (uint64_t)check->below_rate * reach));
+    Value above = emit_binary(emitter, OP_ADD, emit_here(emitter, check->above, type),
+                              emit_index(emitter, (uint64_t)check->above_rate * reach));
     Value slack = emit_binary(emitter, OP_SUB, below, one);
     Value position = emit_binary(emitter, OP_ADD, emit_here(emitter, check->difference, type), slack);
-    conflicts = emit_binary(emitter, OP_OR, conflicts, emit_compare(emitter, ICMP_ULT, position, emit_binary(emitter, OP_ADD, above, slack)));
+    conflicts =
+        emit_binary(emitter, OP_OR, conflicts,
+                    emit_compare(emitter, ICMP_ULT, position, emit_binary(emitter, OP_ADD, above, slack)));
   }
   if (plan->memory.bounds_count) {
     uint64_t absurd = MIN(ABSURD_COUNT, low_bits(type_width(emitter->fn->module, type)) >> 22);
-    conflicts = emit_binary(emitter, OP_OR, conflicts, emit_compare(emitter, ICMP_UGE, skeleton->count, emit_index(emitter, absurd)));
+    conflicts = emit_binary(emitter, OP_OR, conflicts,
+                            emit_compare(emitter, ICMP_UGE, skeleton->count, emit_index(emitter, absurd)));
   }
   /* The address of an access that never runs may be poison. */
   return build_unary(&emitter->builder, OP_FREEZE, conflicts, 0);
@@ -67,10 +74,14 @@ static Value emit_limit(Skeleton *skeleton, Value index) {
   for (uint32_t i = 0; i < plan->memory.streams.count; i++) {
     if (!plan->memory.streams.items[i]->reads_ahead) continue;
     const Transfer *leader = stream_leader(plan->memory.streams.items[i]);
-    Value address = build_cast(&emitter->builder, OP_PTRTOINT, transfer_address(emitter, leader, index, 0), emitter->model->index_type, 0);
-    Value offset = emit_binary(emitter, OP_UREM, address, page), stride = emit_index(emitter, (uint64_t)MAX(leader->stride, -leader->stride));
-    Value room = leader->stride > 0 ? emit_binary(emitter, OP_SUB, page, offset) : emit_binary(emitter, OP_ADD, offset, stride);
-    limit = emit_intrinsic(emitter, INTRINSIC_UMIN, limit, emit_binary(emitter, OP_ADD, index, emit_binary(emitter, OP_UDIV, room, stride)));
+    Value address = build_cast(&emitter->builder, OP_PTRTOINT, transfer_address(emitter, leader, index, 0),
+                               emitter->model->index_type, 0);
+    Value offset = emit_binary(emitter, OP_UREM, address, page),
+          stride = emit_index(emitter, (uint64_t)MAX(leader->stride, -leader->stride));
+    Value room = leader->stride > 0 ? emit_binary(emitter, OP_SUB, page, offset)
+                                    : emit_binary(emitter, OP_ADD, offset, stride);
+    limit = emit_intrinsic(emitter, INTRINSIC_UMIN, limit,
+                           emit_binary(emitter, OP_ADD, index, emit_binary(emitter, OP_UDIV, room, stride)));
   }
   return limit;
 }
@@ -79,12 +90,15 @@ static Value emit_limit(Skeleton *skeleton, Value index) {
 static Value emit_unfit(Emitter *emitter) {
   const Plan *plan = emitter->plan;
   Value is_unfit = value_bool(emitter->fn, false);
-  if (plan->memory.reads_ahead) is_unfit = emit_compare(emitter, ICMP_ULT, emitter->limit, emit_index(emitter, plan->lanes));
+  if (plan->memory.reads_ahead)
+    is_unfit = emit_compare(emitter, ICMP_ULT, emitter->limit, emit_index(emitter, plan->lanes));
   for (uint32_t i = 0; i < plan->strategies.groups.count; i++) {
     const Group *group = &plan->strategies.groups.items[i];
     if (!group->waits_for_number) continue;
     Value held = evaluate(emitter, group->held, NO_VALUE, emitter->entering, NULL);
-    is_unfit = emit_binary(emitter, OP_OR, is_unfit, build_unary(&emitter->builder, OP_FREEZE, emit_compare(emitter, FCMP_UNO, held, held), 0));
+    is_unfit = emit_binary(
+        emitter, OP_OR, is_unfit,
+        build_unary(&emitter->builder, OP_FREEZE, emit_compare(emitter, FCMP_UNO, held, held), 0));
   }
   return is_unfit;
 }
@@ -101,18 +115,21 @@ static Value final_value(Skeleton *skeleton, Value value, const Value *states) {
   Evolution evolution = induction_of(model, model->loop, value);
   Type type = type_of(model->fn, value);
   Value step = emit_here(emitter, evolution.step, type == TYPE_PTR ? model->index_type : type);
-  return emit_affine(emitter, type, emit_here(emitter, evolution.start, type), step, emit_here(emitter, model->last_iteration, model->index_type));
+  return emit_affine(emitter, type, emit_here(emitter, evolution.start, type), step,
+                     emit_here(emitter, model->last_iteration, model->index_type));
 }
 
 /* Leaves the loop if all of it has run, and returns whether it may not have. `otherwise` then follows. */
-static bool leave_if_done(Skeleton *skeleton, Progress progress, const Value *point, const Landing *otherwise) {
+static bool leave_if_done(Skeleton *skeleton, Progress progress, const Value *point,
+                          const Landing *otherwise) {
   Emitter *emitter = &skeleton->emitter;
   const Model *model = emitter->model;
   Function *fn = emitter->fn;
   Value is_at_end = emit_compare(emitter, ICMP_EQ, skeleton->count, progress.goal);
   Value is_done = emit_binary(emitter, OP_AND, is_at_end, build_not(&emitter->builder, progress.stopped));
   FOR_EACH_PHI (phi, fn, model->final_exit)
-    phi_add(fn, phi, final_value(skeleton, phi_value_from(fn, phi, model->latch), point + POINT_STATES), current_block(emitter));
+    phi_add(fn, phi, final_value(skeleton, phi_value_from(fn, phi, model->latch), point + POINT_STATES),
+            current_block(emitter));
   if (value_is_all_ones(fn, is_done)) {
     emit_jump(emitter, model->final_exit);
     return false;
@@ -123,7 +140,8 @@ static bool leave_if_done(Skeleton *skeleton, Progress progress, const Value *po
 }
 
 /* Gives a header phi, or its copy, the value that it has at the point. */
-static void resume_phi(Emitter *emitter, Value original, Value phi, Block old_predecessor, const Value *point) {
+static void resume_phi(Emitter *emitter, Value original, Value phi, Block old_predecessor,
+                       const Value *point) {
   const Model *model = emitter->model;
   Function *fn = emitter->fn;
   Use use = phi_use_from(fn, phi, old_predecessor);
@@ -132,7 +150,8 @@ static void resume_phi(Emitter *emitter, Value original, Value phi, Block old_pr
     if (model->states.items[i].phi == original) value = point[POINT_STATES + i];
   if (!value) {
     Type type = type_of(fn, phi);
-    Value step = emit_here(emitter, induction_of(model, model->loop, original).step, type == TYPE_PTR ? model->index_type : type);
+    Value step = emit_here(emitter, induction_of(model, model->loop, original).step,
+                           type == TYPE_PTR ? model->index_type : type);
     value = emit_affine(emitter, type, start, step, point[POINT_INDEX]);
   }
   use_set(fn, use, value);
@@ -148,7 +167,9 @@ static void drop_counted_exits(const Model *model, const Cloner *cloner) {
   for (uint32_t i = 0; i < counts->exit_count; i++) {
     const LoopExit *exit = &counts->exits[i];
     Value branch = cloned_value(cloner, use_user(fn, exit->edge));
-    if (!exit_is_counted(model, exit) || opcode_of(fn, branch) != OP_BRANCH || operand(fn, use_user(fn, exit->edge), 0) != exit->condition) continue;
+    if (!exit_is_counted(model, exit) || opcode_of(fn, branch) != OP_BRANCH ||
+        operand(fn, use_user(fn, exit->edge), 0) != exit->condition)
+      continue;
     terminator_become_jump(fn, block_of(fn, branch), label_operand(fn, branch, exit->leaves_if ? 2 : 1));
   }
 }
@@ -161,14 +182,17 @@ static void emit_replay(Skeleton *skeleton, Block preheader) {
   block_move(fn, skeleton->replay.block, emitter->anchor);
   landing_enter(emitter, &skeleton->replay, point);
   Value left = emit_binary(emitter, OP_SUB, skeleton->count, point[POINT_INDEX]);
-  landing_jump_if(emitter, emit_compare(emitter, ICMP_ULE, left, emit_index(emitter, emitter->plan->lanes)), &skeleton->scalar, point, "replay.ph");
-  Value length = emit_intrinsic(emitter, INTRINSIC_UMIN, point[POINT_BUDGET], emit_binary(emitter, OP_SUB, left, one));
+  landing_jump_if(emitter, emit_compare(emitter, ICMP_ULE, left, emit_index(emitter, emitter->plan->lanes)),
+                  &skeleton->scalar, point, "replay.ph");
+  Value length =
+      emit_intrinsic(emitter, INTRINSIC_UMIN, point[POINT_BUDGET], emit_binary(emitter, OP_SUB, left, one));
   Value stop = emit_binary(emitter, OP_ADD, point[POINT_INDEX], length);
 
   Cloner cloner = {.fn = fn, .arena = emitter->arena};
   clone_blocks(&cloner, model->loop->blocks, model->loop->block_count, emitter->anchor);
   Block header = cloned_block(&cloner, model->loop->header), latch = cloned_block(&cloner, model->latch);
-  FOR_EACH_PHI (phi, fn, model->loop->header) resume_phi(emitter, phi, cloned_value(&cloner, phi), preheader, point);
+  FOR_EACH_PHI (phi, fn, model->loop->header)
+    resume_phi(emitter, phi, cloned_value(&cloner, phi), preheader, point);
   drop_counted_exits(model, &cloner);
   attachment_set(fn, block_terminator(fn, latch), ATTACHMENT_LOOP, NO_METADATA);
   Value index = phi_create(fn, header, model->index_type);
@@ -181,9 +205,12 @@ static void emit_replay(Skeleton *skeleton, Block preheader) {
   Value next = emit_binary(emitter, OP_ADD, index, one);
   phi_add(fn, index, next, current_block(emitter));
   point[POINT_INDEX] = stop;
-  for (uint32_t i = 0; i < model->states.count; i++) point[POINT_STATES + i] = cloned_value(&cloner, model->states.items[i].result);
+  for (uint32_t i = 0; i < model->states.count; i++)
+    point[POINT_STATES + i] = cloned_value(&cloner, model->states.items[i].result);
   landing_note(emitter, &skeleton->again, point);
-  mark_as_vectorized(fn, emit_branch(emitter, emit_compare(emitter, ICMP_EQ, next, stop), skeleton->again.block, header), NO_METADATA);
+  mark_as_vectorized(
+      fn, emit_branch(emitter, emit_compare(emitter, ICMP_EQ, next, stop), skeleton->again.block, header),
+      NO_METADATA);
 }
 
 /* While vector code keeps stopping early, scalar code gets twice as long each time. */
@@ -195,10 +222,12 @@ static void emit_handover(Skeleton *skeleton, const Landing *unfinished, Value s
   Value gained = emit_binary(emitter, OP_SUB, point[POINT_INDEX], emitter->begin);
   if (emitter->plan->memory.reads_ahead) {
     Value has_moved = emit_compare(emitter, ICMP_NE, gained, emit_index(emitter, 0));
-    landing_jump_if(emitter, emit_binary(emitter, OP_AND, has_moved, build_not(&emitter->builder, stopped)), &skeleton->again, point, "vector.stopped");
+    landing_jump_if(emitter, emit_binary(emitter, OP_AND, has_moved, build_not(&emitter->builder, stopped)),
+                    &skeleton->again, point, "vector.stopped");
   }
   Value is_worthwhile = emit_compare(emitter, ICMP_UGE, gained, emit_index(emitter, 2 * lanes));
-  point[POINT_BUDGET] = emit_select(emitter, is_worthwhile, skeleton->start[POINT_BUDGET], emit_binary(emitter, OP_ADD, last_budget, last_budget));
+  point[POINT_BUDGET] = emit_select(emitter, is_worthwhile, skeleton->start[POINT_BUDGET],
+                                    emit_binary(emitter, OP_ADD, last_budget, last_budget));
   landing_jump(emitter, &skeleton->replay, point);
 }
 
@@ -211,7 +240,9 @@ static void emit_again(Skeleton *skeleton) {
   landing_note(emitter, &skeleton->scalar, point);
   landing_note(emitter, &skeleton->enter, point);
   Value is_short = emit_compare(emitter, ICMP_ULT, left, emit_index(emitter, emitter->plan->minimum));
-  mark_as_vectorized(emitter->fn, emit_branch(emitter, is_short, skeleton->scalar.block, skeleton->enter.block), NO_METADATA);
+  mark_as_vectorized(emitter->fn,
+                     emit_branch(emitter, is_short, skeleton->scalar.block, skeleton->enter.block),
+                     NO_METADATA);
 }
 
 /* The whole */
@@ -219,7 +250,8 @@ static void emit_again(Skeleton *skeleton) {
 static void emit_vector_code(Skeleton *skeleton, Block preheader) {
   Emitter *emitter = &skeleton->emitter;
   const Plan *plan = emitter->plan;
-  Value *entry = arena_copy(emitter->arena, skeleton->start, skeleton->size * sizeof(Value)), *point = new_point(skeleton);
+  Value *entry = arena_copy(emitter->arena, skeleton->start, skeleton->size * sizeof(Value)),
+        *point = new_point(skeleton);
   landing_jump_if(emitter, emit_conflicts(skeleton), &skeleton->scalar, entry, "vector.apart");
   emitter->setup = current_block(emitter);
   if (plan->reenters) {
@@ -230,12 +262,14 @@ static void emit_vector_code(Skeleton *skeleton, Block preheader) {
   emitter->begin = entry[POINT_INDEX];
   emitter->entering = entry + POINT_STATES;
   emitter->limit = emit_limit(skeleton, emitter->begin);
-  landing_jump_if(emitter, emit_unfit(emitter), plan->reenters ? &skeleton->replay : &skeleton->scalar, entry, "vector.fit");
+  landing_jump_if(emitter, emit_unfit(emitter), plan->reenters ? &skeleton->replay : &skeleton->scalar, entry,
+                  "vector.fit");
 
   Progress progress = run_blocks(emitter, point + POINT_STATES);
   point[POINT_INDEX] = progress.index;
   point[POINT_BUDGET] = entry[POINT_BUDGET];
-  Landing unfinished = plan->reenters ? landing_create(emitter, "vector.unfinished", point, skeleton->size) : skeleton->scalar;
+  Landing unfinished =
+      plan->reenters ? landing_create(emitter, "vector.unfinished", point, skeleton->size) : skeleton->scalar;
   if (!plan->may_finish) landing_jump(emitter, &unfinished, point);
   else leave_if_done(skeleton, progress, point, &unfinished);
   if (!plan->reenters) return;
@@ -254,7 +288,12 @@ void emit_plan(const Plan *plan, Metadata location) {
   Block header = model->loop->header, preheader = loop_preheader(fn, model->loop);
   Value first_new = fn->nodes.count;
   Skeleton skeleton = {
-      .emitter = {.builder = {fn, position_before_terminator(fn, preheader), location}, .fn = fn, .arena = model->arena, .plan = plan, .model = model, .anchor = header},
+      .emitter = {.builder = {fn, position_before_terminator(fn, preheader), location},
+                  .fn = fn,
+                  .arena = model->arena,
+                  .plan = plan,
+                  .model = model,
+                  .anchor = header},
       .size = POINT_STATES + model->states.count,
   };
   Emitter *emitter = &skeleton.emitter;
@@ -262,7 +301,9 @@ void emit_plan(const Plan *plan, Metadata location) {
   start[POINT_INDEX] = emit_index(emitter, 0);
   for (uint32_t i = 0; i < model->states.count; i++) start[POINT_STATES + i] = model->states.items[i].start;
   skeleton.scalar = landing_create(emitter, "scalar.ph", start, skeleton.size);
-  if (plan->reenters) start[POINT_BUDGET] = emit_index(emitter, plan->strategies.quiet ? MAX(plan->lanes / 4, 1U) : plan->lanes);
+  if (plan->reenters)
+    start[POINT_BUDGET] =
+        emit_index(emitter, plan->strategies.quiet ? MAX(plan->lanes / 4, 1U) : plan->lanes);
   emitter->anchor = skeleton.scalar.block;
   skeleton.count = emit_count(emitter);
   Value is_short = emit_compare(emitter, ICMP_ULT, skeleton.count, emit_index(emitter, plan->minimum));
@@ -278,7 +319,8 @@ void emit_plan(const Plan *plan, Metadata location) {
   landing_enter(emitter, &skeleton.scalar, resumed);
   /* A reshaped loop is entered only at its start. */
   if (model->is_reshaped) phis_rename_predecessor(fn, header, preheader, skeleton.scalar.block);
-  else FOR_EACH_PHI (phi, fn, header) resume_phi(emitter, phi, phi, preheader, resumed);
+  else
+    FOR_EACH_PHI (phi, fn, header) resume_phi(emitter, phi, phi, preheader, resumed);
   emit_jump(emitter, header);
 
   const Loop *innermost = model->loop->first_child ? model->loop->first_child : model->loop;

@@ -32,7 +32,8 @@ StateSet states_stored(const Model *model) {
 /* The states that other states or the exits look at. */
 static StateSet states_consulted(const Model *model, const Strategies *strategies) {
   StateSet set = strategies->stops->states;
-  for (uint32_t i = 0; i < model->states.count; i++) set |= model->states.items[i].next->states & ~state_bit(i);
+  for (uint32_t i = 0; i < model->states.count; i++)
+    set |= model->states.items[i].next->states & ~state_bit(i);
   return set;
 }
 
@@ -60,27 +61,36 @@ static Formula match_append(const Model *model, const State *state, Group *group
     group->guard = is_kept_if_true ? formula_not(model->formulas, bump->operands[0]) : bump->operands[0];
     bump = bump->operands[is_kept_if_true ? 2 : 1];
   }
-  if ((!formula_is(bump, OP_ADD) && !formula_is(bump, OP_GEP)) || bump->operands[0] != state->self) return NULL;
+  if ((!formula_is(bump, OP_ADD) && !formula_is(bump, OP_GEP)) || bump->operands[0] != state->self)
+    return NULL;
   Formula amount = bump->operands[1];
   int64_t count = 1;
-  if (!group->guard && formula_is(amount, OP_ZEXT) && formula_type(amount->operands[0]) == TYPE_I1) group->guard = amount->operands[0];
-  else if (!group->guard || !constant_as_signed(module, formula_as_constant(all, amount), &count)) return NULL;
+  if (!group->guard && formula_is(amount, OP_ZEXT) && formula_type(amount->operands[0]) == TYPE_I1)
+    group->guard = amount->operands[0];
+  else if (!group->guard || !constant_as_signed(module, formula_as_constant(all, amount), &count))
+    return NULL;
   if (count < 1 || count > (formula_is(bump, OP_GEP) ? 8 : 1) || group->guard->states) return NULL;
-  if (formula_is(bump, OP_GEP)) group->bytes_per_step = count * (int64_t)type_size(module, bump->operation.source_type);
+  if (formula_is(bump, OP_GEP))
+    group->bytes_per_step = count * (int64_t)type_size(module, bump->operation.source_type);
   return bump;
 }
 
 /* Whether the address moves on by exactly one element with each append. */
-static bool appends(const Model *model, const State *state, const Group *group, Flags no_wrap, const Store *store) {
+static bool appends(const Model *model, const State *state, const Group *group, Flags no_wrap,
+                    const Store *store) {
   Module *module = model->fn->module;
   uint64_t size = type_size(module, formula_type(store->value));
   Formula address = store->address;
   if (store->mask != group->guard || store->value->states & group->members) return false;
   if (address == state->self) return (uint64_t)group->bytes_per_step == size;
-  if (!formula_is(address, OP_GEP) || address->operands[0]->kind != FORMULA_INVARIANT || type_size(module, address->operation.source_type) != size) return false;
+  if (!formula_is(address, OP_GEP) || address->operands[0]->kind != FORMULA_INVARIANT ||
+      type_size(module, address->operation.source_type) != size)
+    return false;
   Formula index = address->operands[1];
-  bool is_signed = formula_is(index, OP_SEXT) || (formula_is(index, OP_ZEXT) && index->operation.flags & FLAG_NNEG);
-  if ((is_signed && no_wrap & FLAG_NSW) || (formula_is(index, OP_ZEXT) && no_wrap & FLAG_NUW)) return index->operands[0] == state->self;
+  bool is_signed =
+      formula_is(index, OP_SEXT) || (formula_is(index, OP_ZEXT) && index->operation.flags & FLAG_NNEG);
+  if ((is_signed && no_wrap & FLAG_NSW) || (formula_is(index, OP_ZEXT) && no_wrap & FLAG_NUW))
+    return index->operands[0] == state->self;
   return index == state->self && formula_type(index) == model->index_type;
 }
 
@@ -89,7 +99,8 @@ static bool match_compress(const Model *model, const State *state, Group *group)
   Formula bump = match_append(model, state, group);
   for (uint32_t i = 0; bump && i < model->stores.count; i++) {
     const Store *store = &model->stores.items[i];
-    bool is_involved = (store->address->states | store->value->states | states_of(store->mask)) & group->members;
+    bool is_involved =
+        (store->address->states | store->value->states | states_of(store->mask)) & group->members;
     if (is_involved && !appends(model, state, group, bump->operation.flags, store)) return false;
   }
   return bump;
@@ -103,7 +114,8 @@ static Formula approximate(Formulas *all, Formula condition, bool bias, uint32_t
   if (!formula_is(condition, OP_SELECT) || !*fuel) return bias ? all->always : all->never;
   --*fuel;
   Formula test = condition->operands[0];
-  Formula if_true = approximate(all, condition->operands[1], bias, fuel), if_false = approximate(all, condition->operands[2], bias, fuel);
+  Formula if_true = approximate(all, condition->operands[1], bias, fuel),
+          if_false = approximate(all, condition->operands[2], bias, fuel);
   if (!test->is_steered) return formula_select(all, test, if_true, if_false);
   Formula may_hold = approximate(all, test, true, fuel), must_hold = approximate(all, test, false, fuel);
   Formula either = bias ? formula_or(all, if_true, if_false) : formula_and(all, if_true, if_false);
@@ -125,7 +137,8 @@ static bool seldom_changes(Formula formula, Formula self) {
   if (formula->kind != FORMULA_OPERATION || formula->operand_count != 2) return false;
   Formula other = formula->operands[formula->operands[0] == self];
   if (formula->operands[0] != self && formula->operands[1] != self) return false;
-  if (formula_is(formula, OP_ADD)) return formula_is(other, OP_ZEXT) && other->states && formula_type(other->operands[0]) == TYPE_I1;
+  if (formula_is(formula, OP_ADD))
+    return formula_is(other, OP_ZEXT) && other->states && formula_type(other->operands[0]) == TYPE_I1;
   switch (formula->operation.intrinsic) {
   case INTRINSIC_SMAX:
   case INTRINSIC_SMIN:
@@ -148,7 +161,8 @@ static Formula change_condition(Formulas *all, Formula formula, Formula self, ui
   if (!formula_is(formula, OP_SELECT) || !*fuel) return all->always;
   --*fuel;
   Formula if_true = change_condition(all, formula->operands[1], self, fuel);
-  return formula_select(all, formula->operands[0], if_true, change_condition(all, formula->operands[2], self, fuel));
+  return formula_select(all, formula->operands[0], if_true,
+                        change_condition(all, formula->operands[2], self, fuel));
 }
 
 /* Only a change that the state itself makes harder, like beating a record, can be expected to be rare. */
@@ -157,8 +171,10 @@ static bool make_quiet(Model *model, Strategies *strategies, const State *state)
   uint32_t fuel = LIMIT_VECTOR_MATCH;
   Formula changes = approximate(all, change_condition(all, state->next, state->self, &fuel), true, &fuel);
   if (changes != all->never && (!changes->states || !changes->varies)) {
-    bool is_sum = formula_is(state->next, OP_FADD) || formula_is(state->next, OP_FMUL) || state->next->operation.intrinsic == INTRINSIC_FMULADD;
-    return refuse(model, is_sum ? "it adds or multiplies floats in order; -fassociative-math or `#pragma clang fp reassociate(on)` allows another order"
+    bool is_sum = formula_is(state->next, OP_FADD) || formula_is(state->next, OP_FMUL) ||
+                  state->next->operation.intrinsic == INTRINSIC_FMULADD;
+    return refuse(model, is_sum ? "it adds or multiplies floats in order; -fassociative-math or `#pragma "
+                                  "clang fp reassociate(on)` allows another order"
                                 : "each iteration needs a value that the one before it computes");
   }
   strategies->stops = formula_or(all, strategies->stops, changes);
@@ -168,18 +184,23 @@ static bool make_quiet(Model *model, Strategies *strategies, const State *state)
 
 /* The choice */
 
-static bool match_unobserved(Model *model, Permissions permissions, Strategies *strategies, uint32_t index, Group *group) {
+static bool match_unobserved(Model *model, Permissions permissions, Strategies *strategies, uint32_t index,
+                             Group *group) {
   const State *state = &model->states.items[index];
   if (match_reduction(model, permissions.target, state, group)) return true;
-  *group = (Group){.strategy = STRATEGY_LAST, .members = state_bit(index), .tie = TIE_LAST, .needs_search = true};
+  *group =
+      (Group){.strategy = STRATEGY_LAST, .members = state_bit(index), .tie = TIE_LAST, .needs_search = true};
   return permissions.may_search && state->next->states &&
-         match_conditional_update(model->formulas, state->next, state->self, &group->guard, &strategies->payloads[index]);
+         match_conditional_update(model->formulas, state->next, state->self, &group->guard,
+                                  &strategies->payloads[index]);
 }
 
-static bool match_observed(Model *model, Permissions permissions, uint32_t index, bool is_consulted, Group *group) {
+static bool match_observed(Model *model, Permissions permissions, uint32_t index, bool is_consulted,
+                           Group *group) {
   const State *state = &model->states.items[index];
   if (!is_consulted && match_compress(model, state, group)) return true;
-  if (!match_reduction(model, permissions.target, state, group) || type_is_float(formula_type(state->self))) return false;
+  if (!match_reduction(model, permissions.target, state, group) || type_is_float(formula_type(state->self)))
+    return false;
   group->strategy = STRATEGY_SCAN;
   /* An extreme that only steers other states is cheaper to hold still. */
   return !group->combiner.is_idempotent || states_stored(model) & group->members;
@@ -204,7 +225,8 @@ bool choose_strategies(Model *model, Permissions permissions, Strategies *strate
   for (uint32_t i = 0; i < model->states.count; i++) {
     /* What depends on another state waits, since it may be that state's payload. */
     bool stands_alone = !(observed & state_bit(i)) && model->states.items[i].next->states == state_bit(i);
-    if (stands_alone && match_unobserved(model, permissions, strategies, i, &group)) add_or_join(model, strategies, group);
+    if (stands_alone && match_unobserved(model, permissions, strategies, i, &group))
+      add_or_join(model, strategies, group);
   }
   match_selections(model, permissions, strategies);
 
@@ -214,12 +236,14 @@ bool choose_strategies(Model *model, Permissions permissions, Strategies *strate
     group = (Group){.strategy = STRATEGY_RECURRENCE, .members = state_bit(i), .input = state->next};
     bool is_matched = !is_entangled(model, i);
     if (is_matched && state->next->states & state_bit(i))
-      is_matched = observed & state_bit(i) ? match_observed(model, permissions, i, consulted & state_bit(i), &group)
-                                           : match_reduction(model, permissions.target, state, &group);
+      is_matched = observed & state_bit(i)
+                       ? match_observed(model, permissions, i, consulted & state_bit(i), &group)
+                       : match_reduction(model, permissions.target, state, &group);
     if (is_matched) strategies_add(model, strategies, group);
     else if (!make_quiet(model, strategies, state)) return false;
   }
   uint32_t fuel = LIMIT_VECTOR_MATCH;
   strategies->stops = approximate(model->formulas, strategies->stops, true, &fuel);
-  return strategies->stops != model->formulas->always || refuse(model, "whether it ends depends on memory that its own state points to");
+  return strategies->stops != model->formulas->always ||
+         refuse(model, "whether it ends depends on memory that its own state points to");
 }

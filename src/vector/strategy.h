@@ -7,7 +7,8 @@
 typedef enum Strategy {
   /* An associative operation. Each lane folds its share of `input`, and the lanes are folded at the end. */
   STRATEGY_REDUCE,
-  /* The greatest or least key, and nothing else. Like REDUCE, but of two zeros a search picks the right one. */
+  /* The greatest or least key, and nothing else. Like REDUCE, but of two zeros a search picks the right one.
+   */
   STRATEGY_EXTREME,
   /* The same with payloads. Only the key is reduced, while the block that holds the winner is remembered. One
    * search of that block finds the winning iteration, and the payloads are computed for it alone. */
@@ -53,9 +54,9 @@ typedef struct Group {
   Formula key, held;
   Predicate wins;
   Tie tie;
-  Operation by_sign;   /* The intrinsic, for TIE_BY_SIGN. */
-  bool needs_search;   /* It reads memory a second time. */
-  bool stops_at_nan;   /* A NaN `key` calls for scalar code. */
+  Operation by_sign;     /* The intrinsic, for TIE_BY_SIGN. */
+  bool needs_search;     /* It reads memory a second time. */
+  bool stops_at_nan;     /* A NaN `key` calls for scalar code. */
   bool waits_for_number; /* So does a NaN in `held`. */
 
   int64_t bytes_per_step; /* COMPRESS: what a pointer advances by, or 0 for an index. */

@@ -9,7 +9,8 @@ static Transfer *add_transfer(const Model *model, Memory *memory, Transfer trans
   Evolution evolution = formula_evolution(model->formulas, transfer.address);
   enum { LARGEST_STRIDE = 1 << 20 };
   bool has_stride = evolution.start && expression_as_signed(evolution.step, &transfer.stride);
-  if (has_stride && transfer.stride >= -LARGEST_STRIDE && transfer.stride <= LARGEST_STRIDE) transfer.start = evolution.start;
+  if (has_stride && transfer.stride >= -LARGEST_STRIDE && transfer.stride <= LARGEST_STRIDE)
+    transfer.start = evolution.start;
   else transfer.stride = 0;
   array_push(model->arena, &memory->transfers, arena_copy(model->arena, &transfer, sizeof transfer));
   return array_last(&memory->transfers);
@@ -20,7 +21,12 @@ static void add_loads(const Model *model, Memory *memory, const FormulaSet *set,
     Formula load = set->members.items[i];
     if (load->kind != FORMULA_LOAD) continue;
     if (!map_get(&memory->transfer_of_load, load->id)) {
-      add_transfer(model, memory, (Transfer){.instruction = load->value, .address = load->operands[0], .mask = load->mask, .data = load, .order = 2 * load->number});
+      add_transfer(model, memory,
+                   (Transfer){.instruction = load->value,
+                              .address = load->operands[0],
+                              .mask = load->mask,
+                              .data = load,
+                              .order = 2 * load->number});
       map_set(model->arena, &memory->transfer_of_load, load->id, memory->transfers.count);
     }
     Transfer *transfer = memory->transfers.items[map_get(&memory->transfer_of_load, load->id) - 1];
@@ -38,20 +44,26 @@ static bool is_always_readable(const Model *model, const Transfer *load) {
   if (!expressions_differ_by(load->start, expression_value(expressions, base), &offset)) return false;
   Wide reach = (Wide)load->stride * (Wide)(model->most_iterations - 1);
   uint8_t align_log2 = load->data->operation.align_log2;
-  if (offset + MIN(reach, 0) < 0 || offset > LARGEST_COUNT || (offset | load->stride) & low_bits(align_log2)) return false;
+  if (offset + MIN(reach, 0) < 0 || offset > LARGEST_COUNT || (offset | load->stride) & low_bits(align_log2))
+    return false;
   return is_dereferenceable(model->fn, base, (uint64_t)(offset + MAX(reach, 0) + load->size), align_log2);
 }
 
 static bool may_interleave(const Transfer *transfer) {
   int64_t factor = transfer->stride / transfer->size;
-  return !transfer->mask && transfer->stride % transfer->size == 0 && factor >= 2 && factor <= LIMIT_INTERLEAVE_FACTOR;
+  return !transfer->mask && transfer->stride % transfer->size == 0 && factor >= 2 &&
+         factor <= LIMIT_INTERLEAVE_FACTOR;
 }
 
 /* The position of `other` in elements from `first`, if the two could be in one stream. */
 static bool element_distance(const Transfer *first, const Transfer *other, int64_t *elements) {
   Wide bytes;
-  if (other->stream || other->is_store != first->is_store || other->stride != first->stride || !may_interleave(other)) return false;
-  if (formula_type(other->data) != formula_type(first->data) || !expressions_differ_by(other->start, first->start, &bytes)) return false;
+  if (other->stream || other->is_store != first->is_store || other->stride != first->stride ||
+      !may_interleave(other))
+    return false;
+  if (formula_type(other->data) != formula_type(first->data) ||
+      !expressions_differ_by(other->start, first->start, &bytes))
+    return false;
   *elements = (int64_t)bytes / first->size;
   return (int64_t)bytes % first->size == 0;
 }
@@ -62,11 +74,14 @@ static bool gather_interleaved(const Model *model, Memory *memory, Transfer *see
   Transfer *slots[LIMIT_INTERLEAVE_FACTOR] = {0};
   int64_t lowest = 0, elements;
   for (uint32_t i = 0; i < memory->transfers.count; i++)
-    if (element_distance(seed, memory->transfers.items[i], &elements) && elements > -(int64_t)factor) lowest = MIN(lowest, elements);
+    if (element_distance(seed, memory->transfers.items[i], &elements) && elements > -(int64_t)factor)
+      lowest = MIN(lowest, elements);
   slots[-lowest] = seed;
   for (uint32_t i = 0; i < memory->transfers.count; i++) {
     Transfer *other = memory->transfers.items[i];
-    if (element_distance(seed, other, &elements) && elements >= lowest && elements - lowest < factor && !slots[elements - lowest]) slots[elements - lowest] = other;
+    if (element_distance(seed, other, &elements) && elements >= lowest && elements - lowest < factor &&
+        !slots[elements - lowest])
+      slots[elements - lowest] = other;
   }
   for (uint32_t slot = 0; slot < factor; slot++) count += slots[slot] != NULL;
   bool ends_in_gap = !slots[factor - 1];
@@ -95,26 +110,31 @@ static bool describe_append(const Model *model, const Strategies *strategies, Tr
   if (address->kind == FORMULA_STATE) return true;
   Expression base = expression_of(evolutions, address->operands[0]->value);
   Signedness signedness = formula_is(address->operands[1], OP_ZEXT) ? AS_UNSIGNED : AS_SIGNED;
-  Expression first = base ? expression_resize(&evolutions->expressions, store->start, base->width, signedness) : NULL;
+  Expression first =
+      base ? expression_resize(&evolutions->expressions, store->start, base->width, signedness) : NULL;
   store->start = expression_add_multiple(&evolutions->expressions, base, store->size, first);
   return true;
 }
 
-static void start_stream(const Model *model, const Strategies *strategies, Memory *memory, Transfer *transfer) {
+static void start_stream(const Model *model, const Strategies *strategies, Memory *memory,
+                         Transfer *transfer) {
   Stream *stream = arena_new(model->arena, Stream, 1);
   *stream = (Stream){.kind = STREAM_SCATTERED, .number = memory->streams.count, .factor = 1};
   array_push(model->arena, &memory->streams, stream);
   if (may_interleave(transfer) && gather_interleaved(model, memory, transfer, stream)) return;
   if (describe_append(model, strategies, transfer)) stream->kind = STREAM_APPENDED;
-  else if (transfer->stride == transfer->size || transfer->stride == -transfer->size) stream->kind = STREAM_CONSECUTIVE;
-  else if (!transfer->is_store && !transfer->mask && !transfer->address->varies && !transfer->address->states) stream->kind = STREAM_UNIFORM;
+  else if (transfer->stride == transfer->size || transfer->stride == -transfer->size)
+    stream->kind = STREAM_CONSECUTIVE;
+  else if (!transfer->is_store && !transfer->mask && !transfer->address->varies && !transfer->address->states)
+    stream->kind = STREAM_UNIFORM;
   transfer->stream = stream;
   array_push(model->arena, &stream->members, transfer);
 }
 
 static bool is_sanitized(const Function *fn) {
-  static const AttributeKind sanitizers[] = {ATTRIBUTE_SANITIZE_ADDRESS, ATTRIBUTE_SANITIZE_HWADDRESS, ATTRIBUTE_SANITIZE_MEMORY,
-                                             ATTRIBUTE_SANITIZE_MEMTAG, ATTRIBUTE_SANITIZE_THREAD};
+  static const AttributeKind sanitizers[] = {ATTRIBUTE_SANITIZE_ADDRESS, ATTRIBUTE_SANITIZE_HWADDRESS,
+                                             ATTRIBUTE_SANITIZE_MEMORY, ATTRIBUTE_SANITIZE_MEMTAG,
+                                             ATTRIBUTE_SANITIZE_THREAD};
   for (size_t i = 0; i < COUNT_OF(sanitizers); i++)
     if (function_has(fn, sanitizers[i])) return true;
   return false;
@@ -125,31 +145,47 @@ static bool is_sanitized(const Function *fn) {
 static bool allow_reading_ahead(Model *model, const Target *target, Memory *memory, Stream *stream) {
   const Transfer *leader = stream_leader(stream);
   bool is_certain = !leader->mask && !leader->data->follows_exit, is_readable = true;
-  for (uint32_t i = 0; i < stream->members.count; i++) is_readable &= is_always_readable(model, stream->members.items[i]);
+  for (uint32_t i = 0; i < stream->members.count; i++)
+    is_readable &= is_always_readable(model, stream->members.items[i]);
   if (is_readable || (stream->kind == STREAM_UNIFORM && is_certain)) return true;
-  if (!is_certain || leader->data->mask || (stream->kind != STREAM_CONSECUTIVE && stream->kind != STREAM_INTERLEAVED))
-    return refuse(model, "it may leave early, and a load after that point might fault; load the elements before testing any");
-  if (!target->page_size || is_sanitized(model->fn)) return refuse(model, "it may leave early, and reading ahead is not safe on this target");
+  if (!is_certain || leader->data->mask ||
+      (stream->kind != STREAM_CONSECUTIVE && stream->kind != STREAM_INTERLEAVED))
+    return refuse(
+        model,
+        "it may leave early, and a load after that point might fault; load the elements before testing any");
+  if (!target->page_size || is_sanitized(model->fn))
+    return refuse(model, "it may leave early, and reading ahead is not safe on this target");
   memory->reads_ahead = stream->reads_ahead = true;
   return true;
 }
 
-bool find_streams(Model *model, const Strategies *strategies, const Target *target, const FormulaSet *in_body, const FormulaSet *reread, Memory *memory) {
+bool find_streams(Model *model, const Strategies *strategies, const Target *target, const FormulaSet *in_body,
+                  const FormulaSet *reread, Memory *memory) {
   *memory = (Memory){0};
   for (uint32_t i = 0; i < model->stores.count; i++) {
     const Store *store = &model->stores.items[i];
-    add_transfer(model, memory, (Transfer){.instruction = store->instruction, .address = store->address, .mask = store->mask, .data = store->value,
-                                           .is_store = true, .is_in_body = true, .order = 2 * i + 1});
+    add_transfer(model, memory,
+                 (Transfer){.instruction = store->instruction,
+                            .address = store->address,
+                            .mask = store->mask,
+                            .data = store->value,
+                            .is_store = true,
+                            .is_in_body = true,
+                            .order = 2 * i + 1});
   }
   add_loads(model, memory, in_body, false);
   add_loads(model, memory, reread, true);
-  if (memory->transfers.count > LIMIT_VECTOR_TRANSFERS) return refuse(model, "it has too many loads and stores");
+  if (memory->transfers.count > LIMIT_VECTOR_TRANSFERS)
+    return refuse(model, "it has too many loads and stores");
   for (uint32_t i = 0; i < memory->transfers.count; i++) {
     Transfer *transfer = memory->transfers.items[i];
-    if (transfer->mask && !transfer->is_store && !is_sanitized(model->fn) && is_always_readable(model, transfer)) transfer->mask = NULL;
+    if (transfer->mask && !transfer->is_store && !is_sanitized(model->fn) &&
+        is_always_readable(model, transfer))
+      transfer->mask = NULL;
   }
   for (uint32_t i = 0; i < memory->transfers.count; i++)
-    if (!memory->transfers.items[i]->stream) start_stream(model, strategies, memory, memory->transfers.items[i]);
+    if (!memory->transfers.items[i]->stream)
+      start_stream(model, strategies, memory, memory->transfers.items[i]);
 
   for (uint32_t i = 0; model_leaves_early(model) && i < memory->streams.count; i++) {
     Stream *stream = memory->streams.items[i];
@@ -157,7 +193,8 @@ bool find_streams(Model *model, const Strategies *strategies, const Target *targ
     for (uint32_t j = 0; j < stream->members.count; j++) is_in_body |= stream->members.items[j]->is_in_body;
     /* What is only read afterwards, and not as a vector, belongs to an iteration that has run. */
     bool is_scalar = !is_in_body && stream->kind == STREAM_SCATTERED && !stream_leader(stream)->data->varies;
-    if (!stream_leader(stream)->is_store && !is_scalar && !allow_reading_ahead(model, target, memory, stream)) return false;
+    if (!stream_leader(stream)->is_store && !is_scalar && !allow_reading_ahead(model, target, memory, stream))
+      return false;
   }
   return true;
 }

@@ -15,13 +15,15 @@ enum { MAX_MODELS = 4 };
 /* The number in a hint, or 0. `is_present` may be null. */
 static uint32_t hinted_number(const Module *module, Metadata id, const char *name, bool *is_present) {
   uint64_t number = 0;
-  bool has_number = metadata_as_unsigned(module, metadata_operand(module, loop_hint(module, id, name), 1), &number);
+  bool has_number =
+      metadata_as_unsigned(module, metadata_operand(module, loop_hint(module, id, name), 1), &number);
   if (is_present) *is_present = has_number;
   return (uint32_t)MIN(number, UINT32_MAX);
 }
 
 /* Whether the loop is to be tried at all. */
-static bool read_request(const PassContext *context, const Function *fn, const Target *target, Metadata id, Request *request) {
+static bool read_request(const PassContext *context, const Function *fn, const Target *target, Metadata id,
+                         Request *request) {
   const Module *module = fn->module;
   const PassOptions *options = context->options;
   bool has_switch;
@@ -30,7 +32,8 @@ static bool read_request(const PassContext *context, const Function *fn, const T
   uint32_t parts = hinted_number(module, id, "llvm.loop.interleave.count", NULL);
   if (!lanes) lanes = options->force_vector_width;
   if (options->force_vector_interleave) parts = options->force_vector_interleave;
-  if ((has_switch && !is_enabled) || lanes == 1 || hinted_number(module, id, "llvm.loop.isvectorized", NULL)) return false;
+  if ((has_switch && !is_enabled) || lanes == 1 || hinted_number(module, id, "llvm.loop.isvectorized", NULL))
+    return false;
   *request = (Request){
       .lanes = is_power_of_two(lanes) && lanes <= MAX_LANES ? lanes : 0,
       .parts = MIN(parts, MAX_PARTS),
@@ -38,7 +41,8 @@ static bool read_request(const PassContext *context, const Function *fn, const T
       .is_eager = is_enabled || lanes || options->speed_level >= 3,
   };
   if (target->name && !target->register_bits) return false;
-  bool wants_small = options->size_level || function_has(fn, ATTRIBUTE_OPTSIZE) || function_has(fn, ATTRIBUTE_MINSIZE);
+  bool wants_small =
+      options->size_level || function_has(fn, ATTRIBUTE_OPTSIZE) || function_has(fn, ATTRIBUTE_MINSIZE);
   return request->is_forced || (target->name && !options->disable_loop_vectorization && !wants_small);
 }
 
@@ -52,30 +56,41 @@ static uint32_t list_models(Model *models) {
 
 static String describe(const Plan *plan, Arena *arena) {
   static const char *const phrases[STRATEGY_COUNT] = {
-      [STRATEGY_REDUCE] = "a reduction", [STRATEGY_EXTREME] = "an extreme", [STRATEGY_LOCATE] = "an extreme and where it is",
-      [STRATEGY_LAST] = "the last match", [STRATEGY_SCAN] = "a running value", [STRATEGY_RECURRENCE] = "the previous value",
-      [STRATEGY_COMPRESS] = "a filter", [STRATEGY_QUIET] = "a value that seldom changes",
+      [STRATEGY_REDUCE] = "a reduction",
+      [STRATEGY_EXTREME] = "an extreme",
+      [STRATEGY_LOCATE] = "an extreme and where it is",
+      [STRATEGY_LAST] = "the last match",
+      [STRATEGY_SCAN] = "a running value",
+      [STRATEGY_RECURRENCE] = "the previous value",
+      [STRATEGY_COMPRESS] = "a filter",
+      [STRATEGY_QUIET] = "a value that seldom changes",
   };
-  String text = arena_format(arena, "vectorized loop (vectorization width: %u, interleaved count: %u)", plan->lanes, plan->parts);
+  String text = arena_format(arena, "vectorized loop (vectorization width: %u, interleaved count: %u)",
+                             plan->lanes, plan->parts);
   unsigned seen = 0;
   for (uint32_t i = 0; i < plan->strategies.groups.count; i++) {
     Strategy strategy = plan->strategies.groups.items[i].strategy;
-    if (!(seen >> strategy & 1)) text = arena_format(arena, "%s%s %s", text.bytes, seen ? "," : ", carrying", phrases[strategy]);
+    if (!(seen >> strategy & 1))
+      text = arena_format(arena, "%s%s %s", text.bytes, seen ? "," : ", carrying", phrases[strategy]);
     seen |= 1U << strategy;
   }
   const Model *model = plan->model;
   return arena_format(arena, "%s%s%s%s", text.bytes, model_leaves_early(model) ? "; it may leave early" : "",
-                      model->row_length ? "; its rows are run as one" : "", plan->memory.checks.count ? "; overlap is checked at run time" : "");
+                      model->row_length ? "; its rows are run as one" : "",
+                      plan->memory.checks.count ? "; overlap is checked at run time" : "");
 }
 
 /* The start of the loop's source range, or else where it branches. */
 static Metadata loop_location(const Function *fn, const Loop *loop, Metadata id) {
   Metadata first = metadata_operand(fn->module, id, 1);
-  return metadata_kind(fn->module, first) == METADATA_LOCATION ? first : notes_of(fn, block_terminator(fn, loop->header))->location;
+  return metadata_kind(fn->module, first) == METADATA_LOCATION
+             ? first
+             : notes_of(fn, block_terminator(fn, loop->header))->location;
 }
 
 static bool put_in_form(const Dominators *tree, Model *model) {
-  if (!loop_ensure_preheader(model->fn, model->loop, model->arena) || !loop_ensure_dedicated_exits(model->fn, model->loop, model->arena))
+  if (!loop_ensure_preheader(model->fn, model->loop, model->arena) ||
+      !loop_ensure_dedicated_exits(model->fn, model->loop, model->arena))
     return refuse(model, "its control flow is computed");
   loop_close(model->fn, tree, model->loop, model->arena);
   FOR_EACH_SUCCESSOR (successor, model->fn, model->latch)
@@ -83,7 +98,8 @@ static bool put_in_form(const Dominators *tree, Model *model) {
   return true;
 }
 
-static bool vectorize(PassContext *context, Function *fn, const Target *target, const Loop *loop, Evolutions **evolutions) {
+static bool vectorize(PassContext *context, Function *fn, const Target *target, const Loop *loop,
+                      Evolutions **evolutions) {
   Metadata id = loop_id(fn, loop), location = loop_location(fn, loop, id);
   Request request;
   if (!read_request(context, fn, target, id, &request)) return false;
@@ -92,13 +108,17 @@ static bool vectorize(PassContext *context, Function *fn, const Target *target, 
 
   Model models[MAX_MODELS];
   Plan plan;
-  for (uint32_t i = model_build(&models[0], *evolutions, loop, context->scratch) ? list_models(models) : 0; i-- > 0;) {
+  for (uint32_t i = model_build(&models[0], *evolutions, loop, context->scratch) ? list_models(models) : 0;
+       i-- > 0;) {
     if (!plan_loop(&plan, &models[i], target, request) || !put_in_form(tree, &models[i])) continue;
-    if (context->deliver_remark) remark(context, fn, location, REMARK_PASSED, "Vectorized", "%s", describe(&plan, context->scratch).bytes);
+    if (context->deliver_remark)
+      remark(context, fn, location, REMARK_PASSED, "Vectorized", "%s",
+             describe(&plan, context->scratch).bytes);
     emit_plan(&plan, location);
     return true;
   }
-  remark(context, fn, location, REMARK_MISSED, "MissedDetails", "loop not vectorized: %s", models[0].obstacle);
+  remark(context, fn, location, REMARK_MISSED, "MissedDetails", "loop not vectorized: %s",
+         models[0].obstacle);
   return false;
 }
 

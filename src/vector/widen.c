@@ -20,16 +20,20 @@ Value emit_operation(Emitter *emitter, Operation operation, const Value *operand
   operation.type = type_with_scalar(fn->module, type_of(fn, operands[0]), operation.type);
   /* A search must compute the very keys that the loop did, so the back end gets no licence to vary them. */
   if (emitter->plan->searched.members.count) operation.flags &= (Flags)~FAST_MATH_FLAGS;
-  if (operation.op == OP_CALL) return build_intrinsic(builder, operation.intrinsic, operation.type, operands, count, operation.flags);
-  if (operation.op == OP_SELECT && value_is_zero(fn, operands[1]) && value_is_all_ones(fn, operands[2]) && width_of(fn, operands[1]) == 1)
+  if (operation.op == OP_CALL)
+    return build_intrinsic(builder, operation.intrinsic, operation.type, operands, count, operation.flags);
+  if (operation.op == OP_SELECT && value_is_zero(fn, operands[1]) && value_is_all_ones(fn, operands[2]) &&
+      width_of(fn, operands[1]) == 1)
     return build_not(builder, operands[0]);
   return build(builder, operation, operands, count);
 }
 
 Value emit_affine(Emitter *emitter, Type type, Value start, Value step, Value iteration) {
   Builder *builder = &emitter->builder;
-  Value offset = emit_binary(emitter, OP_MUL, build_resize(builder, iteration, type_of(emitter->fn, step), false), step);
-  return type == TYPE_PTR ? build_gep(builder, TYPE_I8, start, offset, 0) : emit_binary(emitter, OP_ADD, offset, start);
+  Value offset =
+      emit_binary(emitter, OP_MUL, build_resize(builder, iteration, type_of(emitter->fn, step), false), step);
+  return type == TYPE_PTR ? build_gep(builder, TYPE_I8, start, offset, 0)
+                          : emit_binary(emitter, OP_ADD, offset, start);
 }
 
 static Type step_type(const Emitter *emitter, Formula affine) {
@@ -38,7 +42,9 @@ static Type step_type(const Emitter *emitter, Formula affine) {
 
 /* A division in a lane that does not count divides by one. */
 static Value safe_divisor(Emitter *emitter, Value divisor, Value mask) {
-  return mask ? emit_select(emitter, mask, divisor, value_unsigned(emitter->fn, type_of(emitter->fn, divisor), 1)) : divisor;
+  return mask ? emit_select(emitter, mask, divisor,
+                            value_unsigned(emitter->fn, type_of(emitter->fn, divisor), 1))
+              : divisor;
 }
 
 /* One iteration */
@@ -61,7 +67,9 @@ static Value evaluate_affine(Emitter *emitter, Formula affine, Value iteration) 
     value = emit_affine(emitter, type, value, row_step, emit_binary(emitter, OP_UDIV, iteration, length));
     iteration = emit_binary(emitter, OP_UREM, iteration, length);
   }
-  return emit_affine(emitter, type, value, hoist_expression(emitter, affine->evolution.step, step_type(emitter, affine)), iteration);
+  return emit_affine(emitter, type, value,
+                     hoist_expression(emitter, affine->evolution.step, step_type(emitter, affine)),
+                     iteration);
 }
 
 static Value evaluate_load(Emitter *emitter, Formula load, Value address, Value mask) {
@@ -69,7 +77,8 @@ static Value evaluate_load(Emitter *emitter, Formula load, Value address, Value 
   uint8_t align_log2 = load->operation.align_log2;
   if (!mask) return build_load(builder, formula_type(load), address, align_log2);
   Type vector = type_vector(emitter->fn->module, formula_type(load), 1);
-  return build_extract_element(builder, emit_masked_load(emitter, vector, address, build_splat(builder, mask, 1), align_log2), 0);
+  return build_extract_element(
+      builder, emit_masked_load(emitter, vector, address, build_splat(builder, mask, 1), align_log2), 0);
 }
 
 static Value evaluate_once(Evaluator *evaluator, Formula formula) {
@@ -78,8 +87,10 @@ static Value evaluate_once(Evaluator *evaluator, Formula formula) {
   if (formula->kind == FORMULA_STATE) return evaluator->states[formula->number];
   Value value = map_get(&evaluator->done, formula->id), operands[MAX_FORMULA_OPERANDS] = {0};
   if (value) return value;
-  Value mask = formula->mask && formula->mask != evaluator->known ? evaluate_once(evaluator, formula->mask) : NO_VALUE;
-  for (uint32_t i = 0; i < formula->operand_count; i++) operands[i] = evaluate_once(evaluator, formula->operands[i]);
+  Value mask =
+      formula->mask && formula->mask != evaluator->known ? evaluate_once(evaluator, formula->mask) : NO_VALUE;
+  for (uint32_t i = 0; i < formula->operand_count; i++)
+    operands[i] = evaluate_once(evaluator, formula->operands[i]);
   if (formula->kind == FORMULA_AFFINE) {
     value = evaluate_affine(emitter, formula, evaluator->iteration);
   } else if (formula->kind == FORMULA_LOAD) {
@@ -93,7 +104,8 @@ static Value evaluate_once(Evaluator *evaluator, Formula formula) {
 }
 
 Value evaluate(Emitter *emitter, Formula formula, Value iteration, const Value *states, Formula known) {
-  return evaluate_once(&(Evaluator){.emitter = emitter, .iteration = iteration, .states = states, .known = known}, formula);
+  return evaluate_once(
+      &(Evaluator){.emitter = emitter, .iteration = iteration, .states = states, .known = known}, formula);
 }
 
 /* A window of iterations */
@@ -111,31 +123,38 @@ static Parts widen_affine(Widener *widener, Formula affine) {
   Value first = evaluate_affine(emitter, affine, widener->window.index);
   if (!affine->varies) return same_in_all_parts(widener, hoist_splat(emitter, first, lanes));
   Type type = step_type(emitter, affine);
-  Value steps = hoist_splat(emitter, hoist_expression(emitter, affine->evolution.step, type), lanes), *parts = new_parts(widener);
+  Value steps = hoist_splat(emitter, hoist_expression(emitter, affine->evolution.step, type), lanes),
+        *parts = new_parts(widener);
   if (formula_type(affine) != TYPE_PTR) first = build_splat(builder, first, lanes);
   for (uint32_t part = 0; part < widener->window.parts; part++) {
     Value offsets = emit_binary(emitter, OP_MUL, steps, lane_numbers(emitter, type, lanes, part * lanes));
-    parts[part] = formula_type(affine) == TYPE_PTR ? build_gep(builder, TYPE_I8, first, offsets, 0) : emit_binary(emitter, OP_ADD, first, offsets);
+    parts[part] = formula_type(affine) == TYPE_PTR ? build_gep(builder, TYPE_I8, first, offsets, 0)
+                                                   : emit_binary(emitter, OP_ADD, first, offsets);
   }
   return parts;
 }
 
 static bool stays_scalar(Emitter *emitter, Formula formula, uint32_t position) {
   Module *module = emitter->fn->module;
-  if (!formula_is(formula, OP_CALL) || !formula_as_constant(emitter->model->formulas, formula->operands[position])) return false;
-  return attribute_list_has(module, intrinsic_attributes(module, formula->operation.intrinsic), SLOT_PARAMETER + position, ATTRIBUTE_IMMARG);
+  if (!formula_is(formula, OP_CALL) ||
+      !formula_as_constant(emitter->model->formulas, formula->operands[position]))
+    return false;
+  return attribute_list_has(module, intrinsic_attributes(module, formula->operation.intrinsic),
+                            SLOT_PARAMETER + position, ATTRIBUTE_IMMARG);
 }
 
 static Parts widen_operation(Widener *widener, Formula formula) {
   Emitter *emitter = widener->emitter;
   Parts inputs[MAX_FORMULA_OPERANDS];
   for (uint32_t i = 0; i < formula->operand_count; i++)
-    inputs[i] = stays_scalar(emitter, formula, i) ? same_in_all_parts(widener, formula->operands[i]->value) : widen(widener, formula->operands[i]);
+    inputs[i] = stays_scalar(emitter, formula, i) ? same_in_all_parts(widener, formula->operands[i]->value)
+                                                  : widen(widener, formula->operands[i]);
   Value *parts = new_parts(widener);
   for (uint32_t part = 0; part < widener->window.parts; part++) {
     Value operands[MAX_FORMULA_OPERANDS] = {0};
     for (uint32_t i = 0; i < formula->operand_count; i++) operands[i] = inputs[i][part];
-    if (formula->may_trap) operands[1] = safe_divisor(emitter, operands[1], widen_mask(widener, formula->mask, part));
+    if (formula->may_trap)
+      operands[1] = safe_divisor(emitter, operands[1], widen_mask(widener, formula->mask, part));
     parts[part] = emit_operation(emitter, formula->operation, operands, formula->operand_count);
   }
   return parts;
@@ -144,13 +163,16 @@ static Parts widen_operation(Widener *widener, Formula formula) {
 static Parts widen_anew(Widener *widener, Formula formula) {
   Emitter *emitter = widener->emitter;
   switch (formula->kind) {
-  case FORMULA_INVARIANT: return same_in_all_parts(widener, hoist_splat(emitter, formula->value, widener->window.lanes));
+  case FORMULA_INVARIANT:
+    return same_in_all_parts(widener, hoist_splat(emitter, formula->value, widener->window.lanes));
   case FORMULA_AFFINE: return widen_affine(widener, formula);
   case FORMULA_LOAD: return widen_load(widener, formula);
   case FORMULA_OPERATION: return widen_operation(widener, formula);
   case FORMULA_STATE:
-    if (!(formula->states & emitter->plan->strategies.quiet)) return carry_before(widener, group_of(&emitter->plan->strategies, formula->number));
-    return same_in_all_parts(widener, build_splat(&emitter->builder, emitter->entering[formula->number], widener->window.lanes));
+    if (!(formula->states & emitter->plan->strategies.quiet))
+      return carry_before(widener, group_of(&emitter->plan->strategies, formula->number));
+    return same_in_all_parts(
+        widener, build_splat(&emitter->builder, emitter->entering[formula->number], widener->window.lanes));
   }
   UNREACHABLE();
 }
@@ -164,5 +186,6 @@ Parts widen(Widener *widener, Formula formula) {
 }
 
 Value widen_mask(Widener *widener, Formula condition, uint32_t part) {
-  return emit_and(widener->emitter, widener->window.mask, condition ? widen(widener, condition)[part] : NO_VALUE);
+  return emit_and(widener->emitter, widener->window.mask,
+                  condition ? widen(widener, condition)[part] : NO_VALUE);
 }

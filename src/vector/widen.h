@@ -7,8 +7,8 @@
 typedef struct Window {
   Value index; /* The first. */
   uint32_t lanes, parts;
-  Value mask;       /* If there is one, there is one part, and only these lanes count. */
-  bool overhangs;   /* The other lanes are no iterations at all, so they must not even load. */
+  Value mask;     /* If there is one, there is one part, and only these lanes count. */
+  bool overhangs; /* The other lanes are no iterations at all, so they must not even load. */
 } Window;
 
 /* One value for each part. */
@@ -17,20 +17,23 @@ typedef const Value *Parts;
 typedef struct Widener {
   Emitter *emitter;
   Window window;
-  Value *slots;     /* What the groups carry from block to block: see carry.h. Null in a search. */
-  Parts *formulas;  /* By id. */
-  Parts *loaded;    /* By stream: the whole accesses, or something not null once it is stored. */
-  Parts *before;    /* By group: the value that its state has in each lane, or for COMPRESS in each part. */
+  Value *slots;    /* What the groups carry from block to block: see carry.h. Null in a search. */
+  Parts *formulas; /* By id. */
+  Parts *loaded;   /* By stream: the whole accesses, or something not null once it is stored. */
+  Parts *before;   /* By group: the value that its state has in each lane, or for COMPRESS in each part. */
 } Widener;
 
 Widener widener_start(Emitter *emitter, Window window, Value *slots);
-static inline Value *new_parts(const Widener *widener) { return arena_new(widener->emitter->arena, Value, widener->window.parts); }
+static inline Value *new_parts(const Widener *widener) {
+  return arena_new(widener->emitter->arena, Value, widener->window.parts);
+}
 
 Parts widen(Widener *widener, Formula formula);
 /* The lanes of one part that count and pass the condition, which may be null; none if all do. */
 Value widen_mask(Widener *widener, Formula condition, uint32_t part);
 
-/* The formula in one iteration, with the given scalar states. A load under the mask `known` is sure to run. */
+/* The formula in one iteration, with the given scalar states. A load under the mask `known` is sure to run.
+ */
 Value evaluate(Emitter *emitter, Formula formula, Value iteration, const Value *states, Formula known);
 /* `start + step * iteration` */
 Value emit_affine(Emitter *emitter, Type type, Value start, Value step, Value iteration);
