@@ -1,0 +1,24 @@
+// Promoted variables keep their debug records, and the code is the same without them.
+// RUN: clang-22 -O2 -g -Xclang -disable-llvm-passes -S -emit-llvm %s -o %t.ll
+// RUN: nanopt -p sroa -S %t.ll | opt -passes=verify -S | FileCheck %s
+// RUN: nanopt -p 'default<O2>,strip-debug' -S %t.ll -o %t.late.ll
+// RUN: nanopt -p 'strip-debug,default<O2>' -S %t.ll | diff - %t.late.ll
+
+struct Pair {
+  int low, high;
+};
+
+// CHECK-LABEL: @distance(
+// CHECK-NOT: alloca
+// CHECK-DAG: #dbg_value(i32 %0, ![[PAIR:[0-9]+]], !DIExpression(DW_OP_LLVM_fragment, 0, 32)
+// CHECK-DAG: #dbg_value(i32 %1, ![[PAIR]], !DIExpression(DW_OP_LLVM_fragment, 32, 32)
+// CHECK: [[PHI:%[0-9]+]] = phi i32
+// CHECK-NEXT: #dbg_value(i32 [[PHI]], ![[RESULT:[0-9]+]], !DIExpression()
+// CHECK-DAG: ![[PAIR]] = !DILocalVariable(name: "pair"
+// CHECK-DAG: ![[RESULT]] = !DILocalVariable(name: "result"
+int distance(int a, int b) {
+  struct Pair pair = {a, b};
+  int result = pair.high - pair.low;
+  if (result < 0) result = -result;
+  return result;
+}
