@@ -229,7 +229,11 @@ static Value join_returns(Inlining *inlining, Block after) {
   Type type = type_of(fn, inlining->call);
   Value result = NO_VALUE;
   if (type != TYPE_VOID && !inlining->returns.count) result = value_poison(fn, type);
-  if (type != TYPE_VOID && inlining->returns.count > 1) result = phi_create(fn, after, type);
+  if (type != TYPE_VOID && inlining->returns.count > 1) {
+    result = phi_create(fn, after, type);
+    /* For the edge from the call, which has yet to go. */
+    phi_add(fn, result, value_poison(fn, type), block_of(fn, inlining->call));
+  }
   for (uint32_t i = 0; i < inlining->returns.count; i++) {
     Value exit = inlining->returns.items[i];
     Block block = block_of(fn, exit);

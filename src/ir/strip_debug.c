@@ -62,6 +62,7 @@ static void strip_body(Stripper *stripper, Function *fn) {
       NodeNotes *notes = notes_of(fn, instruction);
       stripper->changed |= notes->location || notes->last_record;
       notes->location = NO_METADATA;
+      FOR_EACH_RECORD (record, fn, instruction) record_row(fn, record)->kind = RECORD_ERASED;
       notes->last_record = NO_RECORD;
       strip_attachments(stripper, &notes->attachments);
     }

@@ -9,8 +9,10 @@ Block successor_for(const Function *fn, Block block, Value constant) {
   if (op == OP_INDIRECTBR && row->kind == CONSTANT_BLOCK_ADDRESS && row->global == fn->global)
     FOR_EACH_SUCCESSOR (successor, fn, block)
       if (successor == row->block) return successor;
-  if (row->kind != CONSTANT_INTEGER) return NO_BLOCK;
-  if (op == OP_BRANCH) return label_operand(fn, terminator, value_is_zero(fn, constant) ? 2 : 1);
+  /* Branching on undef is undefined, but programs do test uninitialized variables, and mean no harm. */
+  if (row->kind != CONSTANT_INTEGER && row->kind != CONSTANT_UNDEF && row->kind != CONSTANT_POISON)
+    return NO_BLOCK;
+  if (op == OP_BRANCH) return label_operand(fn, terminator, value_is_all_ones(fn, constant) ? 1 : 2);
   if (op != OP_SWITCH) return NO_BLOCK;
   for (uint32_t index = 0; index < switch_case_count(fn, terminator); index++)
     if (switch_case_value(fn, terminator, index) == constant) return switch_case_block(fn, terminator, index);

@@ -13,9 +13,7 @@ static bool is_always_undefined(const Function *fn, Value instruction) {
   switch (opcode_of(fn, instruction)) {
   case OP_STORE:
     return !operation_of(fn, instruction)->is_volatile && is_invalid_address(fn, operand(fn, instruction, 1));
-  case OP_BRANCH:
-  case OP_SWITCH:
-    return constant_is_undef_or_poison(fn->module, constant_of(fn, operand(fn, instruction, 0)));
+
   case OP_CALL:
     if (intrinsic_of(fn, instruction) == INTRINSIC_ASSUME)
       return value_is_zero(fn, operand(fn, instruction, 0));
