@@ -203,7 +203,7 @@ static void store_appended(Widener *widener, const Transfer *store) {
     Value data = widen(widener, store->data)[part], mask = widen_mask(widener, store->mask, part);
     Type type = type_of(fn, data), mask_type = type_of(fn, mask);
     Value packed = build_intrinsic(&emitter->builder, INTRINSIC_VECTOR_COMPRESS, type,
-                                   (Value[]){data, mask, value_zero(fn, type)}, 3, 0);
+                                   (Value[]){data, mask, value_poison(fn, type)}, 3, 0);
     Type word = type_integer(fn->module, MAX(2 * lanes, 32U));
     Value count = build_resize(&emitter->builder, emit_lane_count(emitter, mask), word, false);
     Value bits =
