@@ -44,7 +44,7 @@ static bool edge_is_taken(const Propagation *propagation, Block source, Block ta
 static Constant evaluate(const Propagation *propagation, Value instruction) {
   const Function *fn = propagation->fn;
   Operation operation = *operation_of(fn, instruction);
-  Constant operands[LIMIT_FOLDED_OPERANDS];
+  Constant operands[LIMIT_FOLDED_OPERANDS] = {NO_CONSTANT};
   uint32_t count = operand_count(fn, instruction);
   bool may_fold = opcode_has(operation.op, OPCODE_PURE | OPCODE_DIVIDES) ||
                   (operation.op == OP_CALL && operation.intrinsic) ||

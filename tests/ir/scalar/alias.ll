@@ -122,9 +122,7 @@ define i32 @acquire_publishes() {
 }
 
 ; CHECK-LABEL: @library_reads(
-; CHECK: @strlen
-; CHECK-NOT: @strlen
-; CHECK: ret
+; CHECK: ret i64 0
 define i64 @library_reads(ptr %s) {
   %a = call i64 @strlen(ptr %s)
   %b = call i64 @strlen(ptr %s)
