@@ -42,7 +42,7 @@ static void relocate_use(Function *fn, Use from, Use to) {
   if (row.next) use_row(fn, row.next)->previous = to;
 }
 
-static Use add_slots(Function *fn, Value user, uint32_t count) {
+static inline Use add_slots(Function *fn, Value user, uint32_t count) {
   table_reserve(fn->module->heap, &fn->uses, count);
   Use first = fn->uses.count;
   for (uint32_t i = 0; i < count; i++) fn->uses.items[first + i] = (UseRow){.user = user};
@@ -88,17 +88,23 @@ void value_replace_uses(Function *fn, Value old, Value replacement) {
 
 /* Instructions */
 
+static inline Value add_node(Function *fn, Operation operation) {
+  table_reserve(fn->module->heap, &fn->nodes, 1);
+  table_reserve(fn->module->heap, &fn->notes, 1);
+  fn->notes.items[fn->notes.count++] = (NodeNotes){0};
+  fn->nodes.items[fn->nodes.count] = (Node){.operation = operation};
+  return fn->nodes.count++;
+}
+
 Value value_create(Function *fn, Operation operation) {
-  table_push(fn->module->heap, &fn->nodes, (Node){.operation = operation});
-  table_push(fn->module->heap, &fn->notes, (NodeNotes){0});
   fn->has_weak_references |= operation.op == OP_LOCAL_METADATA;
-  return fn->nodes.count - 1;
+  return add_node(fn, operation);
 }
 
 Value instruction_create(Function *fn, Operation operation, const Value *operands, uint32_t count) {
   if (operands && opcode_form(operation.op) == FORM_CALL)
     operation.intrinsic = global_row(fn->module, global_of(fn, operands[count - 1]))->intrinsic;
-  Value instruction = value_create(fn, operation);
+  Value instruction = add_node(fn, operation);
   Use first = add_slots(fn, instruction, count);
   node_of(fn, instruction)->operands = first;
   node_of(fn, instruction)->operand_count = count;

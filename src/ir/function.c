@@ -27,11 +27,20 @@ static void free_tables(Function *fn) {
   table_free(heap, &fn->replacements);
 }
 
+#define FOR_EACH_BODY_TABLE(action)                                                                          \
+  action(nodes) action(notes) action(uses) action(blocks) action(records) action(record_values)
+
 Function *function_create(Module *module, Global global) {
+  return function_create_in(module, global, &(Function){0});
+}
+
+Function *function_create_in(Module *module, Global global, Function *workspace) {
   GlobalRow *row = global_row(module, global);
   const TypeRow *type = type_row(module, row->value_type);
   Function *fn = arena_new(&module->arena, Function, 1);
   *fn = (Function){.module = module, .global = global, .argument_count = type->member_count};
+#define BORROW(table) SWAP(fn->table, workspace->table);
+  FOR_EACH_BODY_TABLE(BORROW)
   start_tables(fn, type->members);
   row->body = fn;
   return fn;
@@ -44,13 +53,26 @@ void function_destroy(Function *fn) {
 }
 
 void function_trim(Function *fn) {
-  Heap *heap = fn->module->heap;
-  table_trim(heap, &fn->nodes);
-  table_trim(heap, &fn->notes);
-  table_trim(heap, &fn->uses);
-  table_trim(heap, &fn->blocks);
-  table_trim(heap, &fn->records);
-  table_trim(heap, &fn->record_values);
+#define TRIM(table) table_trim(fn->module->heap, &fn->table);
+  FOR_EACH_BODY_TABLE(TRIM)
+}
+
+void function_leave_workspace(Function *fn, Function *workspace) {
+  /* A copy of a large body would only add to the peak. */
+  enum { LARGEST_COPIED = 2048 };
+  if (fn->nodes.count > LARGEST_COPIED) {
+    function_trim(fn);
+    return;
+  }
+#define GIVE_BACK(table)                                                                                     \
+  SWAP(fn->table, workspace->table);                                                                         \
+  table_drain(fn->module->heap, &fn->table, &workspace->table);
+  FOR_EACH_BODY_TABLE(GIVE_BACK)
+}
+
+void function_free_workspace(Module *module, Function *workspace) {
+  workspace->module = module;
+  free_tables(workspace);
 }
 
 /* Constants are numbered densely, so their low bits make a good hash. */

@@ -70,6 +70,11 @@ Function *function_create(Module *module, Global global);
 void function_destroy(Function *fn);
 /* Gives back spare table room. Handles stay valid. */
 void function_trim(Function *fn);
+/* For building many bodies in a row: they grow in the tables of a workspace, which starts zeroed, and take
+ * exact copies when they leave it. That saves most allocations. */
+Function *function_create_in(Module *module, Global global, Function *workspace);
+void function_leave_workspace(Function *fn, Function *workspace);
+void function_free_workspace(Module *module, Function *workspace);
 /* Drops erased and unused rows, and renumbers the rest in layout order. All handles die. */
 void function_compact(Function *fn);
 

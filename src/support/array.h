@@ -65,3 +65,11 @@ void *table_grow(Heap *heap, void *items, uint32_t *capacity, size_t needed, siz
                     heap, (void *)(array)->items, (array)->count * sizeof *(array)->items),                  \
                 (array)->capacity = (array)->count)                                                          \
        : (void)0)
+
+/* Moves the items to an empty table with no spare room. The source keeps its storage. */
+#define table_drain(heap, array, source)                                                                     \
+  ((source)->count                                                                                           \
+       ? (void)((array)->items = memcpy(heap_resize(heap, NULL, (source)->count * sizeof *(source)->items),  \
+                                        (source)->items, (source)->count * sizeof *(source)->items),         \
+                (array)->count = (array)->capacity = (source)->count, (source)->count = 0)                   \
+       : (void)0)

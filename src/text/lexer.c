@@ -343,7 +343,8 @@ SCANNER fail_on_byte(Lexer *lexer, const char *position) {
   unsigned char byte = (unsigned char)*position;
   if (position == lexer->text.bytes && byte >= 0xFE)
     lexer_fail(lexer, position, "the text is in UTF-16; save it as UTF-8");
-  if (byte > ' ' && byte < 0x7F) lexer_fail(lexer, position, "unexpected character '%c'", byte);
+  if (byte < ' ' || byte == 0x7F) lexer_fail(lexer, position, "unexpected control character 0x%02X", byte);
+  if (byte < 0x7F) lexer_fail(lexer, position, "unexpected character '%c'", byte);
   lexer_fail(lexer, position, "unexpected byte 0x%02X; names with such characters need quotes", byte);
 }
 

@@ -13,7 +13,7 @@ Value find_local(const Parser *parser, Name name) {
   return name.symbol < body->by_name.count ? (Value)body->by_name.items[name.symbol] : NO_VALUE;
 }
 
-static void name_local(Parser *parser, Name name, Value value) {
+static inline void name_local(Parser *parser, Name name, Value value) {
   Body *body = &parser->body;
   if (!name.symbol) {
     numbering_set(parser, &body->numbered, body->start, name.number, value);
@@ -56,7 +56,7 @@ Value parse_value(Parser *parser, Type type) {
 
 Block parse_block_name(Parser *parser) { return block_of(parser->body.fn, parse_local(parser, TYPE_LABEL)); }
 
-static void define_value(Parser *parser, Name name, Value value) {
+static inline void define_value(Parser *parser, Name name, Value value) {
   Function *fn = parser->body.fn;
   numbering_claim(parser, &parser->body.numbered, &name);
   Value earlier = find_local(parser, name);
@@ -81,7 +81,7 @@ static bool is_defined(const Function *fn, Value value) {
 
 static Name parse_optional_name(Parser *parser, TokenKind kind) {
   return at(parser, (int)kind) ? parse_name(parser, kind, "a name")
-                          : (Name){here(parser), NO_SYMBOL, IMPLICIT_NUMBER};
+                               : (Name){here(parser), NO_SYMBOL, IMPLICIT_NUMBER};
 }
 
 static Block parse_block_label(Parser *parser) {
@@ -169,7 +169,7 @@ static void finish_body(Parser *parser) {
     if (!is_defined(body->fn, (Value)body->forward.items[i].handle))
       fail_on_name(parser, mention_position(parser, body->forward.items[i]), "is not defined");
   bind_block_addresses(parser);
-  function_trim(body->fn);
+  function_leave_workspace(body->fn, &body->workspace);
 
   for (uint32_t i = 0; i < body->names.count; i++) body->by_name.items[body->names.items[i]] = NO_VALUE;
   body->names.count = body->forward.count = body->numbered.dense.count = 0;
@@ -178,7 +178,7 @@ static void finish_body(Parser *parser) {
 }
 
 void parse_body(Parser *parser, Global global) {
-  Function *fn = parser->body.fn = function_create(parser->module, global);
+  Function *fn = parser->body.fn = function_create_in(parser->module, global, &parser->body.workspace);
   parser->body.start = here(parser);
   for (uint32_t i = 0; i < fn->argument_count; i++)
     define_value(parser, parser->parameter_names.items[i], function_argument(fn, i));

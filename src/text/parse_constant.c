@@ -5,8 +5,8 @@
 
 #include <inttypes.h>
 
-/* A few characters can spell an integer of a megabyte. */
-enum { WIDE_LITERAL_MEGABYTES = 256 };
+/* A few characters can spell an integer of a megabyte, or a splat that must be written lane by lane. */
+enum { WIDE_LITERAL_MEGABYTES = 256, SPLAT_LANE_LIMIT = 1 << 16 };
 
 static _Noreturn void fail_on_literal(Parser *parser, const char *position, Type type) {
   fail_on_name(
@@ -102,6 +102,8 @@ static Constant parse_aggregate(Parser *parser, Type type) {
 }
 
 static Constant parse_splat(Parser *parser, Type type) {
+  if (type_lanes(parser->module, type) > SPLAT_LANE_LIMIT)
+    fail(parser, "a 'splat' is limited to %d lanes", SPLAT_LANE_LIMIT);
   expect(parser, '(');
   Constant element = parse_element(parser, type_scalar(parser->module, type));
   expect(parser, ')');

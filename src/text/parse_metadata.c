@@ -6,6 +6,9 @@
 
 #include "ir/uniquing.h"
 
+/* Bounds the attachments of one instruction, which are added one at a time. */
+enum { OWN_KIND_LIMIT = 1024 };
+
 static bool is_unsettled(const Parser *parser, Metadata node) {
   return node < parser->is_unsettled.count && parser->is_unsettled.items[node];
 }
@@ -114,6 +117,8 @@ Attachment parse_attachment(Parser *parser) {
     kind = attachment_kind(parser->module,
                            parse_name(parser, TOKEN_METADATA, "an attachment, such as !dbg").symbol);
   }
+  if (kind >= FIXED_ATTACHMENT_COUNT + OWN_KIND_LIMIT)
+    fail(parser, "a module is limited to %d kinds of attachment of its own", OWN_KIND_LIMIT);
   return (Attachment){kind, parse_node(parser)};
 }
 

@@ -136,24 +136,14 @@ Symbol parse_string(Parser *parser) {
   return symbol;
 }
 
-void numbering_set(Parser *parser, Numbering *numbering, const char *start, uint32_t number,
-                   uint32_t handle) {
+void numbering_set_any(Parser *parser, Numbering *numbering, const char *start, uint32_t number,
+                       uint32_t handle) {
   enum { ALWAYS_DENSE = 1024, BYTES_PER_NUMBER = 2 };
   IndexArray *dense = &numbering->dense;
-  if (number == dense->count) {
-    array_push(&parser->arena, dense, handle);
-  } else if (number < dense->count || number < ALWAYS_DENSE + (here(parser) - start) / BYTES_PER_NUMBER) {
+  if (number < dense->count || number < ALWAYS_DENSE + (here(parser) - start) / BYTES_PER_NUMBER) {
     array_extend(&parser->arena, dense, number + 1);
     dense->items[number] = handle;
   } else {
     map_set(&parser->arena, &numbering->sparse, number, handle);
   }
-}
-
-void numbering_claim(Parser *parser, Numbering *numbering, Name *name) {
-  if (name->symbol) return;
-  if (name->number == IMPLICIT_NUMBER) name->number = numbering->next;
-  if (name->number < numbering->next || name->number == IMPLICIT_NUMBER)
-    fail_at(parser, name->position, "numbers must rise: this one must be at least %u", numbering->next);
-  numbering->next = name->number + 1;
 }

@@ -69,7 +69,7 @@ static inline Memo *memo_for(Memo memos[MEMO_COUNT], uint32_t other_key, uint64_
 
 /* The function whose body is being read. */
 typedef struct Body {
-  Function *fn;
+  Function *fn, workspace;
   Block block;
   const char *start;
   bool is_at_attachment; /* The comma before the first attachment has been passed. */
@@ -237,9 +237,24 @@ static inline uint32_t numbering_get(const Numbering *numbering, uint32_t number
 }
 
 /* The numbering covers the text from `start`, whose length so far bounds the array that it may use. */
-void numbering_set(Parser *parser, Numbering *numbering, const char *start, uint32_t number, uint32_t handle);
+void numbering_set_any(Parser *parser, Numbering *numbering, const char *start, uint32_t number,
+                       uint32_t handle);
+
+static inline void numbering_set(Parser *parser, Numbering *numbering, const char *start, uint32_t number,
+                                 uint32_t handle) {
+  if (number < numbering->dense.count) numbering->dense.items[number] = handle;
+  else if (number == numbering->dense.count) array_push(&parser->arena, &numbering->dense, handle);
+  else numbering_set_any(parser, numbering, start, number, handle);
+}
+
 /* Numbers an unnamed definition: numbers may be skipped, but must rise. */
-void numbering_claim(Parser *parser, Numbering *numbering, Name *name);
+static inline void numbering_claim(Parser *parser, Numbering *numbering, Name *name) {
+  if (name->symbol) return;
+  if (name->number == IMPLICIT_NUMBER) name->number = numbering->next;
+  if (name->number < numbering->next || name->number == IMPLICIT_NUMBER)
+    fail_at(parser, name->position, "numbers must rise: this one must be at least %u", numbering->next);
+  numbering->next = name->number + 1;
+}
 
 static inline void note_mention(Parser *parser, MentionArray *mentions, const char *position,
                                 uint32_t handle) {

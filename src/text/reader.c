@@ -143,6 +143,7 @@ bool text_read(Module *module, String text, const DiagnosticSink *sink) {
   array_reserve(&parser->arena, &parser->stack, 1);
 
   bool is_well_formed = try_to_parse(parser);
+  function_free_workspace(module, &parser->body.workspace);
   buffer_free(&parser->lexer.unescaped);
   arena_destroy(&parser->arena);
   arena_release(&module->scratch, mark);
