@@ -4,15 +4,16 @@ enum { FIRST_CAPACITY = 16 };
 
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t length) {
   const unsigned char *next = bytes;
-  hash = hash_mix(hash, length);
+  hash += length;
   for (; length >= sizeof(uint64_t); next += sizeof(uint64_t), length -= sizeof(uint64_t)) {
     uint64_t word;
     memcpy(&word, next, sizeof word);
     hash = hash_mix(hash, word);
   }
-  uint64_t tail = 0;
-  while (length) tail = tail << 8 | next[--length];
-  return hash_mix(hash_mix(hash, tail), 0);
+  uint32_t half = 0, rest = 0;
+  if (length >= sizeof half) memcpy(&half, next + (length -= sizeof half), sizeof half);
+  while (length) rest = rest << 8 | next[--length];
+  return hash_mix(hash, (uint64_t)rest << 32 | half);
 }
 
 static void place(HashSet *set, HashSlot slot) {
@@ -21,15 +22,36 @@ static void place(HashSet *set, HashSlot slot) {
   set->slots[position] = slot;
 }
 
-void hash_set_reserve(Arena *arena, HashSet *set, uint32_t count) {
-  if (count <= set->capacity - set->capacity / 4) return;
-  if (count > INT32_MAX / 2) heap_exhausted(arena->heap);
-  HashSet grown = {.count = set->count, .capacity = MAX(set->capacity, (uint32_t)FIRST_CAPACITY)};
-  while (count > grown.capacity - grown.capacity / 4) grown.capacity *= 2;
-  grown.slots = arena_new(arena, HashSlot, grown.capacity);
+static bool has_room_for(const HashSet *set, uint32_t count) {
+  return count <= set->capacity - set->capacity / 4;
+}
+
+static uint32_t capacity_for(Heap *heap, uint32_t count) {
+  if (count > INT32_MAX / 2) heap_exhausted(heap);
+  HashSet grown = {.capacity = FIRST_CAPACITY};
+  while (!has_room_for(&grown, count)) grown.capacity *= 2;
+  return grown.capacity;
+}
+
+static void move_to(HashSet *set, HashSlot *slots, uint32_t capacity) {
+  HashSet grown = {memset(slots, 0, capacity * sizeof *slots), set->count, capacity};
   for (uint32_t i = 0; i < set->capacity; i++)
     if (set->slots[i].index) place(&grown, set->slots[i]);
   *set = grown;
+}
+
+void hash_set_reserve(Arena *arena, HashSet *set, uint32_t count) {
+  if (has_room_for(set, count)) return;
+  uint32_t capacity = capacity_for(arena->heap, count);
+  move_to(set, arena_allocate(arena, capacity * sizeof(HashSlot)), capacity);
+}
+
+void hash_set_reserve_in_heap(Heap *heap, HashSet *set, uint32_t count) {
+  if (has_room_for(set, count)) return;
+  uint32_t capacity = capacity_for(heap, count);
+  HashSlot *old = set->slots;
+  move_to(set, heap_resize(heap, NULL, capacity * sizeof(HashSlot)), capacity);
+  heap_free(heap, old);
 }
 
 void hash_set_add(Arena *arena, HashSet *set, uint64_t hash, uint32_t index) {

@@ -48,6 +48,8 @@ static inline uint32_t hash_probe_next(const HashSet *set, HashProbe *probe) {
 
 /* Makes room for `count` indices in all. */
 void hash_set_reserve(Arena *arena, HashSet *set, uint32_t count);
+/* Likewise for a large set that should give its old storage back. It must never grow in an arena. */
+void hash_set_reserve_in_heap(Heap *heap, HashSet *set, uint32_t count);
 void hash_set_add(Arena *arena, HashSet *set, uint64_t hash, uint32_t index);
 /* Removes an index if it was added under this hash. */
 void hash_set_remove(HashSet *set, uint64_t hash, uint32_t index);

@@ -43,6 +43,7 @@ uint32_t pool_adopt(Arena *arena, Pool *pool, uint32_t index, RowBytes bytes) {
   uint32_t found = find_hashed(pool, bytes, hash);
   if (found) return found;
   if (!index) index = pool_add(arena, pool, bytes);
+  hash_set_reserve_in_heap(arena->heap, &pool->interned, pool->interned.count + 1);
   hash_set_add(arena, &pool->interned, hash, index);
   return index;
 }
