@@ -54,6 +54,9 @@ enum {
   MODULE_GUIDS = 20,             /* LLVM 23 */
 };
 
+#define ASSEMBLY_FEATURES_KEY "target_features"
+#define ASSEMBLY_CPU_KEY "target_cpu"
+
 enum { FORMAT_VERSION = 2 }; /* Relative values, and names in the string table. */
 enum { VARIABLE_IS_CONSTANT = 1, VARIABLE_HAS_VALUE_TYPE = 2, VARIABLE_ADDRESS_SPACE_SHIFT = 2 };
 

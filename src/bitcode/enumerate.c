@@ -105,6 +105,7 @@ typedef enum Group { GROUP_STRINGS, GROUP_CONSTANTS, GROUP_DISTINCT, GROUP_UNIQU
 
 typedef struct Survey {
   Writer *writer;
+  Arena arena;
   MetadataArray groups[GROUP_COUNT];
   VisitArray stack;
 } Survey;
@@ -121,8 +122,8 @@ static void meet_metadata(Survey *survey, Metadata node) {
                 : row->is_distinct               ? GROUP_DISTINCT
                                                  : GROUP_UNIQUED;
   if (group == GROUP_UNIQUED)
-    array_push(&writer->arena, &survey->stack, (Visit){node, metadata_first_reference(row)});
-  else array_push(&writer->arena, &survey->groups[group], node);
+    array_push(&survey->arena, &survey->stack, (Visit){node, metadata_first_reference(row)});
+  else array_push(&survey->arena, &survey->groups[group], node);
 }
 
 static void survey_new_metadata(Survey *survey, Metadata root) {
@@ -138,7 +139,7 @@ static void survey_new_metadata(Survey *survey, Metadata root) {
     }
     if (next) meet_metadata(survey, next);
     else
-      array_push(&writer->arena, &survey->groups[GROUP_UNIQUED], (Metadata)array_pop(&survey->stack).handle);
+      array_push(&survey->arena, &survey->groups[GROUP_UNIQUED], (Metadata)array_pop(&survey->stack).handle);
   }
 }
 
@@ -161,6 +162,7 @@ static void finish_metadata(Survey *survey) {
   Writer *writer = survey->writer;
   for (uint32_t i = 0; i < survey->groups[GROUP_DISTINCT].count; i++)
     survey_references(survey, survey->groups[GROUP_DISTINCT].items[i]);
+  array_reserve(&writer->arena, &writer->metadata.handles, writer->module->metadata.rows.count);
   for (Group group = 0; group < GROUP_COUNT; group++)
     for (uint32_t i = 0; i < survey->groups[group].count; i++)
       enumerate_new(writer, &writer->metadata, survey->groups[group].items[i]);
@@ -228,7 +230,7 @@ void enumerate_module(Writer *writer) {
       enumerate_new(writer, &writer->values, global_row(module, global)->address);
   writer->global_count = writer->values.handles.count;
 
-  Survey survey = {.writer = writer};
+  Survey survey = {.writer = writer, .arena.heap = module->heap};
   FOR_EACH_GLOBAL (global, module, GLOBAL_FUNCTION)
     if (global_row(module, global)->body) survey_function(&survey, global_row(module, global)->body);
   for (unsigned kind = 0; kind < GLOBAL_KIND_COUNT; kind++)
@@ -238,5 +240,6 @@ void enumerate_module(Writer *writer) {
     for (uint32_t j = 0; j < operands.count; j++) survey_metadata(&survey, operands.items[j]);
   }
   finish_metadata(&survey);
+  arena_destroy(&survey.arena);
   finish_constants(writer);
 }

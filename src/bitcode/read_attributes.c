@@ -28,21 +28,15 @@ static bool accept_old_memory_flag(GroupReader *group, uint64_t code) {
   return false;
 }
 
-static AttributeKind kind_of_code(Reader *reader, uint64_t code) {
+static AttributeKind kind_of_code(Reader *reader, uint64_t code, AttributeForm form) {
   for (AttributeKind kind = 0; kind < ATTRIBUTE_STRING; kind++)
-    if (attribute_table[kind].bitcode_code == code) return kind;
+    if (attribute_table[kind].bitcode_code == code && attribute_table[kind].form == form) return kind;
   reader->stream.code = (uint32_t)code;
   fail_on_code(reader, "an attribute");
 }
 
-static AttributeKind check_form(Reader *reader, AttributeKind kind, AttributeForm form) {
-  if (attribute_table[kind].form != form)
-    fail(reader, "'%s' has the wrong kind of value", attribute_table[kind].keyword);
-  return kind;
-}
-
 static AttributeKind take_kind(Reader *reader, AttributeForm form) {
-  return check_form(reader, kind_of_code(reader, take(&reader->stream)), form);
+  return kind_of_code(reader, take(&reader->stream), form);
 }
 
 static void take_flag(GroupReader *group) {
@@ -52,7 +46,7 @@ static void take_flag(GroupReader *group) {
   if (code == CODE_NOCAPTURE) add(group, ATTRIBUTE_CAPTURES, 0);
   else if (code == attribute_table[ATTRIBUTE_UWTABLE].bitcode_code)
     add(group, ATTRIBUTE_UWTABLE, UWTABLE_DEFAULT);
-  else add(group, check_form(reader, kind_of_code(reader, code), ATTRIBUTE_FORM_FLAG), 0);
+  else add(group, kind_of_code(reader, code, ATTRIBUTE_FORM_FLAG), 0);
 }
 
 /* Until LLVM 21 there were three locations, and the last stood for errno and everything else. */
@@ -71,7 +65,8 @@ static bool number_is_valid(AttributeKind kind, uint64_t number) {
     return is_power_of_two(number) && floor_log2(number) + 1 < STORED_ALIGNMENT_LIMIT;
   case ATTRIBUTE_UWTABLE: return number && number <= UWTABLE_DEFAULT;
   case ATTRIBUTE_MEMORY: return number <= MEMORY_ANYTHING;
-  case ATTRIBUTE_CAPTURES: return number <= CAPTURES_ANYTHING;
+  case ATTRIBUTE_CAPTURES:
+  case ATTRIBUTE_DENORMAL_FPENV: return number <= UINT8_MAX;
   default: return true;
   }
 }
@@ -83,7 +78,8 @@ static void take_number(GroupReader *group) {
   if (kind == ATTRIBUTE_MEMORY) number = decode_memory(reader, number);
   if (!number_is_valid(kind, number))
     fail(reader, "'%s' cannot have the value %" PRIu64, attribute_table[kind].keyword, number);
-  add(group, kind, number);
+  if (kind == ATTRIBUTE_DEAD_ON_RETURN_BYTES && number == UINT64_MAX) add(group, ATTRIBUTE_DEAD_ON_RETURN, 0);
+  else add(group, kind, number);
 }
 
 static Constant take_range_list(Reader *reader) {

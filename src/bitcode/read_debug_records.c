@@ -2,6 +2,8 @@
  * llvm.dbg.* that stood for those up to LLVM 18, and other arguments of type `metadata`. */
 #include "bitcode/body_reader.h"
 
+#include "upgrade/upgrade.h"
+
 /* Locations */
 
 static Metadata take_location(Reader *reader) {
@@ -101,20 +103,12 @@ static Metadata take_node_argument(Reader *reader) {
   return node_numbered(reader, take_value_number(reader));
 }
 
-/* llvm.dbg.value is #dbg_value, and so on. */
-static RecordKind kind_of_intrinsic(Reader *reader, String suffix) {
-  for (unsigned kind = RECORD_VALUE; kind < RECORD_KIND_COUNT; kind++)
-    if (string_is(suffix, record_keywords[kind] + strlen("dbg_"))) return (RecordKind)kind;
-  fail(reader, "nanopt does not read llvm.dbg.%.*s", STRING_ARGUMENTS(suffix));
-}
-
 bool take_debug_intrinsic(Reader *reader, Value callee) {
   BodyReader *body = &reader->body;
   String name = symbol_text(reader->module, global_row(reader->module, global_of(body->fn, callee))->name);
-  String prefix = STRING("llvm.dbg.");
-  if (!string_starts_with(name, prefix)) return false;
+  RecordRow row = {.kind = record_kind_of_intrinsic(name)};
+  if (!row.kind) return false;
   if (!body->block) fail(reader, "an instruction stands in no block");
-  RecordRow row = {.kind = kind_of_intrinsic(reader, string_skip(name, prefix.length))};
   if (row.kind != RECORD_LABEL) add_described_values(reader, &row, take_value_number(reader));
   row.variable = take_node_argument(reader);
   if (row.kind != RECORD_LABEL) row.expression = take_node_argument(reader);

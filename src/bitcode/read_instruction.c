@@ -87,12 +87,19 @@ static inline void take_access(Reader *reader, Operation *operation) {
     take_ordering_and_scope(reader, operation);
 }
 
+static AtomicUpdate take_update(Reader *reader) {
+  enum { ELEMENTWISE = 1 << 5 };
+  uint64_t stored = take(&reader->stream);
+  if (stored & ELEMENTWISE) fail(reader, "nanopt does not read 'atomicrmw elementwise'");
+  return (AtomicUpdate)check_below(&reader->stream, stored, UPDATE_COUNT, "atomic operation");
+}
+
 static void take_atomic_change(Reader *reader, Operation *operation) {
   StreamReader *stream = &reader->stream;
   add_typed(reader);
   Type type = add_typed(reader);
   if (operation->op == OP_CMPXCHG) add_value(reader, type);
-  else operation->update = (AtomicUpdate)take_below(stream, UPDATE_COUNT, "atomic operation");
+  else operation->update = take_update(reader);
   operation->is_volatile = take(stream);
   take_ordering_and_scope(reader, operation);
   if (operation->op == OP_CMPXCHG) {

@@ -46,6 +46,8 @@ typedef struct ModuleReader {
   Array(AwaitedConstant) awaited;
   GlobalArray definitions; /* The functions whose bodies follow, in order. */
   uint32_t bodies_read;
+  Symbol assembly_features, assembly_cpu; /* For the next piece. */
+  Buffer assembly;
 } ModuleReader;
 
 static Symbol take_name(ModuleReader *state) {
@@ -158,6 +160,7 @@ static void read_function_header(ModuleReader *state) {
   take_locality(state, row);
   take(stream); /* The address space. */
   row->partition = take_name(state);
+  row->preferred_alignment = check_below(stream, take_alignment(stream), UINT32_MAX, "preferred alignment");
 }
 
 static void read_alias_or_ifunc(ModuleReader *state, GlobalKind kind) {
@@ -193,9 +196,27 @@ static void set_layout(Reader *reader, String text) {
   if (problem) fail(reader, "bad data layout: %s", problem);
 }
 
-static void read_assembly(Reader *reader) {
-  if (reader->module->assembly) fail(reader, "nanopt keeps only one piece of module-level assembly");
-  reader->module->assembly = take_symbol(reader);
+static void read_assembly_property(ModuleReader *state) {
+  Reader *reader = state->reader;
+  String key = take_terminated_text(&reader->stream);
+  if (string_is(key, ASSEMBLY_FEATURES_KEY)) state->assembly_features = take_symbol(reader);
+  else if (string_is(key, ASSEMBLY_CPU_KEY)) state->assembly_cpu = take_symbol(reader);
+  else fail(reader, "module-level assembly has a property that is unknown to nanopt");
+}
+
+/* LLVM 23 has pieces of assembly, each after its properties. */
+static void read_assembly(ModuleReader *state) {
+  Reader *reader = state->reader;
+  Module *module = reader->module;
+  if (module->assembly &&
+      (module->assembly_features != state->assembly_features || module->assembly_cpu != state->assembly_cpu))
+    fail(reader, "all module-level assembly must be for one processor and one set of features");
+  module->assembly_features = state->assembly_features;
+  module->assembly_cpu = state->assembly_cpu;
+  state->assembly_features = state->assembly_cpu = NO_SYMBOL;
+  buffer_add(&state->assembly, take_text(&reader->stream));
+  charge_allowance(reader, state->assembly.length);
+  module->assembly = symbol_intern(module, buffer_contents(&state->assembly));
 }
 
 static void read_module_record(ModuleReader *state) {
@@ -213,7 +234,8 @@ static void read_module_record(ModuleReader *state) {
   case MODULE_LAYOUT:
     if (!state->keeps_layout) set_layout(reader, take_text(stream));
     break;
-  case MODULE_ASSEMBLY: read_assembly(reader); break;
+  case MODULE_ASSEMBLY: read_assembly(state); break;
+  case MODULE_ASSEMBLY_PROPERTY: read_assembly_property(state); break;
   case MODULE_SOURCE_FILENAME: module->source_filename = take_symbol(reader); break;
   case MODULE_SECTION: array_push(&reader->arena, &state->sections, take_symbol(reader)); break;
   case MODULE_COLLECTOR: array_push(&reader->arena, &state->collectors, take_symbol(reader)); break;
@@ -261,12 +283,13 @@ static void read_module(Reader *reader, String string_table) {
   Module *module = reader->module;
   StreamReader *stream = &reader->stream;
   ModuleReader state = {reader, string_table, .keeps_triple = module->triple,
-                        .keeps_layout = module->layout_text};
+                        .keeps_layout = module->layout_text, .assembly.heap = module->heap};
   stream_enter(stream);
   for (Entry entry; (entry = stream_next(stream)) != ENTRY_END;) {
     if (entry == ENTRY_BLOCK) read_module_part(&state);
     else read_module_record(&state);
   }
+  buffer_free(&state.assembly);
   if (state.bodies_read < state.definitions.count)
     fail(reader, "the module ends without the body of a function");
   for (uint32_t i = 0; i < reader->block_requests.count; i++)

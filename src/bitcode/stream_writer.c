@@ -4,9 +4,9 @@
 #include "bitcode/stream_writer.h"
 
 enum {
-  FIELD_ROOM = 16,       /* Bytes that any one field may take, or touch. */
-  HEADER_FIELDS = 4,     /* The most fields of an entry that are no operands. */
-  PIECE_SIZE = 64 * 1024 /* Output is handed on in pieces, so that a buffer with a sink stays small. */
+  FIELD_ROOM = 16,   /* Bytes that any one field may take, or touch. */
+  HEADER_FIELDS = 4, /* The most fields of an entry that are no operands. */
+  PIECE_SIZE = 64 * 1024,
 };
 
 /* Fields */
@@ -28,26 +28,45 @@ static inline void write_variable(BitSink *sink, uint64_t number, unsigned width
   write_fixed(sink, number, width);
 }
 
-static void pad_to_word(BitSink *sink, const char *origin) {
-  uint64_t position = 8 * (uint64_t)(sink->next - origin) + sink->count;
+static void pad_after(BitSink *sink, size_t bytes) {
+  uint64_t position = 8 * (uint64_t)bytes + sink->count;
   write_fixed(sink, 0, (unsigned)(round_up(position, WIDTH_WORD) - position));
 }
 
+String pack_lengths(Arena *arena, const String *strings, uint32_t count, unsigned width) {
+  char *start = arena_allocate(arena, sizeof(uint64_t) * count + FIELD_ROOM);
+  BitSink sink = {.next = start};
+  for (uint32_t i = 0; i < count; i++) write_variable(&sink, strings[i].length, width);
+  pad_after(&sink, (size_t)(sink.next - start));
+  return (String){start, (size_t)(sink.next - start)};
+}
+
+/* Pieces */
+
 static size_t bytes_written(const StreamWriter *stream) {
-  return (size_t)(stream->sink.next - stream->output.bytes);
+  return stream->full_size + (size_t)(stream->sink.next - stream->piece);
+}
+
+static void pad_to_word(StreamWriter *stream) { pad_after(&stream->sink, bytes_written(stream)); }
+
+/* Ends the current piece; an unfinished byte goes on to the next. */
+static void cut_piece(StreamWriter *stream) {
+  array_push(stream->arena, &stream->full_pieces,
+             (String){stream->piece, (size_t)(stream->sink.next - stream->piece)});
+  stream->full_size = bytes_written(stream);
+  stream->piece = stream->sink.next;
+}
+
+static void start_piece(StreamWriter *stream, size_t size) {
+  stream->sink.next = stream->piece = arena_allocate(stream->arena, size);
+  stream->piece_end = stream->piece + size;
 }
 
 static inline void make_room(StreamWriter *stream, size_t fields) {
-  stream->output.length = bytes_written(stream);
-  stream->sink.next = buffer_reserve(&stream->output, FIELD_ROOM * (fields + HEADER_FIELDS));
-}
-
-void buffer_add_variable_numbers(Buffer *buffer, const uint32_t *numbers, uint32_t count, unsigned width) {
-  char *start = buffer_reserve(buffer, sizeof(uint64_t) * count + FIELD_ROOM);
-  BitSink sink = {.next = start};
-  for (uint32_t i = 0; i < count; i++) write_variable(&sink, numbers[i], width);
-  pad_to_word(&sink, start);
-  buffer->length += (size_t)(sink.next - start);
+  size_t size = FIELD_ROOM * (fields + HEADER_FIELDS);
+  if (size <= (size_t)(stream->piece_end - stream->sink.next)) return;
+  cut_piece(stream);
+  start_piece(stream, MAX(size, (size_t)PIECE_SIZE));
 }
 
 /* Records */
@@ -119,15 +138,19 @@ void emit_record(StreamWriter *stream, uint32_t code) {
   stream->operands.count = 0;
 }
 
-void emit_with_blob(StreamWriter *stream, uint32_t code, String blob) {
+/* The parts become pieces as they stand. */
+void emit_with_blob(StreamWriter *stream, uint32_t code, const String *parts, uint32_t count) {
+  size_t length = 0;
+  for (uint32_t i = 0; i < count; i++) length += parts[i].length;
   emit_record(stream, code);
-  make_room(stream, blob.length / FIELD_ROOM);
-  BitSink *sink = &stream->sink;
-  write_variable(sink, blob.length, WIDTH_OPERAND);
-  pad_to_word(sink, stream->output.bytes);
-  if (blob.length) memcpy(sink->next, blob.bytes, blob.length);
-  sink->next += blob.length;
-  pad_to_word(sink, stream->output.bytes);
+  make_room(stream, 0);
+  write_variable(&stream->sink, length, WIDTH_OPERAND);
+  pad_to_word(stream);
+  cut_piece(stream);
+  array_reserve(stream->arena, &stream->full_pieces, count);
+  for (uint32_t i = 0; i < count; i++) array_push(stream->arena, &stream->full_pieces, parts[i]);
+  stream->full_size += length;
+  pad_to_word(stream);
 }
 
 /* Blocks */
@@ -165,7 +188,7 @@ void stream_write_block_information(StreamWriter *stream) {
 void stream_resume_block(StreamWriter *stream, uint32_t block) {
   assert(stream->depth < MAX_BLOCK_DEPTH);
   stream->outer_scopes[stream->depth++] = stream->scope;
-  stream->scope = (WriteScope){block, stream->formats[block].id_width, bytes_written(stream)};
+  stream->scope = (WriteScope){block, stream->formats[block].id_width, NULL, bytes_written(stream)};
 }
 
 void stream_begin_block(StreamWriter *stream, uint32_t block) {
@@ -174,33 +197,33 @@ void stream_begin_block(StreamWriter *stream, uint32_t block) {
   write_fixed(&stream->sink, ID_ENTER_BLOCK, stream->scope.id_width);
   write_variable(&stream->sink, block, WIDTH_BLOCK_ID);
   write_variable(&stream->sink, format->id_width, WIDTH_ID_WIDTH);
-  pad_to_word(&stream->sink, stream->output.bytes);
+  pad_to_word(stream);
   write_fixed(&stream->sink, 0, WIDTH_WORD);
   stream_resume_block(stream, block);
+  stream->scope.length_word = stream->sink.next - sizeof(uint32_t);
   if (!format->is_repeated) define_abbreviations(stream, format);
 }
 
 /* Fills in the length of the current block, which has `later_bytes` more elsewhere, and leaves it. */
 static void close_scope(StreamWriter *stream, size_t later_bytes) {
-  size_t start = stream->scope.start;
-  uint64_t words = little_endian((bytes_written(stream) - start + later_bytes) / sizeof(uint32_t));
-  if (start) memcpy(stream->output.bytes + start - sizeof(uint32_t), &words, sizeof(uint32_t));
+  uint64_t words =
+      little_endian((bytes_written(stream) - stream->scope.start + later_bytes) / sizeof(uint32_t));
+  if (stream->scope.length_word) memcpy(stream->scope.length_word, &words, sizeof(uint32_t));
   stream->scope = stream->outer_scopes[--stream->depth];
 }
 
 void stream_end_block(StreamWriter *stream) {
   make_room(stream, 0);
   write_fixed(&stream->sink, ID_END_BLOCK, stream->scope.id_width);
-  pad_to_word(&stream->sink, stream->output.bytes);
+  pad_to_word(stream);
   close_scope(stream, 0);
 }
 
 /* Streams */
 
 void stream_start(StreamWriter *stream, Arena *arena, const BlockFormat formats[BLOCK_ID_LIMIT]) {
-  *stream = (StreamWriter){
-      .arena = arena, .formats = formats, .output.heap = arena->heap, .scope.id_width = WIDTH_OUTERMOST_ID};
-  stream->sink.next = buffer_reserve(&stream->output, FIELD_ROOM);
+  *stream = (StreamWriter){.arena = arena, .formats = formats, .scope.id_width = WIDTH_OUTERMOST_ID};
+  start_piece(stream, PIECE_SIZE);
   array_reserve(arena, &stream->operands, 1);
   for (uint32_t block = 0; block < BLOCK_ID_LIMIT; block++)
     for (uint32_t index = formats[block].abbreviation_count; index; index--)
@@ -213,24 +236,16 @@ void stream_write_magic(StreamWriter *stream, uint32_t magic) {
   write_fixed(&stream->sink, magic, WIDTH_WORD);
 }
 
-static void drain(StreamWriter *stream, Buffer *out) {
+void stream_drain(StreamWriter *stream, Buffer *out) {
   assert(!stream->sink.count && bytes_written(stream) % sizeof(uint32_t) == 0);
-  for (const char *piece = stream->output.bytes; piece < stream->sink.next;) {
-    size_t length = MIN((size_t)(stream->sink.next - piece), (size_t)PIECE_SIZE);
-    buffer_add(out, (String){piece, length});
-    piece += length;
-  }
-  stream->sink.next = stream->output.bytes;
-}
-
-void stream_finish(StreamWriter *stream, Buffer *out) {
-  drain(stream, out);
-  buffer_free(&stream->output);
+  cut_piece(stream);
+  for (uint32_t i = 0; i < stream->full_pieces.count; i++) buffer_add(out, stream->full_pieces.items[i]);
+  stream->full_pieces.count = 0;
 }
 
 void stream_end_block_with(StreamWriter *stream, StreamWriter *rest, Buffer *out) {
   assert(!rest->depth);
   close_scope(stream, bytes_written(rest));
-  drain(stream, out);
-  stream_finish(rest, out);
+  stream_drain(stream, out);
+  stream_drain(rest, out);
 }

@@ -10,6 +10,8 @@
 
 enum { ABBREVIATED_CODE_LIMIT = 72 };
 
+typedef Array(String) StringArray;
+
 /* How one kind of block is written. */
 typedef struct BlockFormat {
   unsigned id_width;
@@ -28,7 +30,8 @@ typedef struct BitSink {
 typedef struct WriteScope {
   uint32_t block;
   unsigned id_width;
-  size_t start; /* The first byte after its header. */
+  char *length_word;
+  size_t start; /* The offset of its first byte after that word. */
 } WriteScope;
 
 typedef struct StreamWriter {
@@ -36,7 +39,10 @@ typedef struct StreamWriter {
   const BlockFormat *formats; /* By block. */
   /* By block and code: one more than the index of the first abbreviation, or 0. */
   uint8_t first_abbreviation[BLOCK_ID_LIMIT][ABBREVIATED_CODE_LIMIT];
-  Buffer output;
+  /* The output is in pieces that never move. */
+  StringArray full_pieces;
+  size_t full_size;
+  char *piece, *piece_end;
   BitSink sink;
   WriteScope scope, outer_scopes[MAX_BLOCK_DEPTH];
   unsigned depth;
@@ -55,8 +61,8 @@ void stream_end_block(StreamWriter *stream);
  * second's to `out`, and leaves the first one empty. */
 void stream_resume_block(StreamWriter *stream, uint32_t block);
 void stream_end_block_with(StreamWriter *stream, StreamWriter *rest, Buffer *out);
-/* Sends the output to `out`, and frees it. */
-void stream_finish(StreamWriter *stream, Buffer *out);
+/* Sends the output so far to `out`. */
+void stream_drain(StreamWriter *stream, Buffer *out);
 
 static inline void put(StreamWriter *stream, uint64_t operand) {
   array_push(stream->arena, &stream->operands, operand);
@@ -73,8 +79,9 @@ static inline void put_text(StreamWriter *stream, String text) { put_packed(stre
 
 /* Writes the operands that have been put as one record. */
 void emit_record(StreamWriter *stream, uint32_t code);
-/* Likewise, with bytes after them. The code's abbreviation ends in a blob. */
-void emit_with_blob(StreamWriter *stream, uint32_t code, String blob);
+/* Likewise, with a blob after them that is joined from parts. The code's abbreviation ends in a blob,
+ * and the parts' bytes last until the stream is drained. */
+void emit_with_blob(StreamWriter *stream, uint32_t code, const String *parts, uint32_t count);
 
 static inline void emit_number(StreamWriter *stream, uint32_t code, uint64_t number) {
   put(stream, number);
@@ -86,5 +93,5 @@ static inline void emit_text(StreamWriter *stream, uint32_t code, String text) {
   emit_record(stream, code);
 }
 
-/* For bits inside a blob: adds the numbers in variable chunks, padded to a whole word. */
-void buffer_add_variable_numbers(Buffer *buffer, const uint32_t *numbers, uint32_t count, unsigned width);
+/* For a blob: the lengths of the strings in variable chunks, padded to a whole word. */
+String pack_lengths(Arena *arena, const String *strings, uint32_t count, unsigned width);

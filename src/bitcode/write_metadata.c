@@ -25,20 +25,18 @@ void put_attachment_pairs(Writer *writer, Attachments attachments) {
 static uint32_t write_strings(Writer *writer) {
   Module *module = writer->module;
   const Metadata *nodes = (const Metadata *)writer->metadata.handles.items;
-  IndexArray lengths = {0};
-  while (lengths.count < writer->metadata.handles.count &&
-         metadata_kind(module, nodes[lengths.count]) == METADATA_STRING)
-    array_push(&writer->arena, &lengths, (uint32_t)metadata_as_string(module, nodes[lengths.count]).length);
-  if (!lengths.count) return 0;
+  uint32_t count = 0;
+  while (count < writer->metadata.handles.count && metadata_kind(module, nodes[count]) == METADATA_STRING)
+    count++;
+  if (!count) return 0;
 
-  Buffer blob = {.heap = module->heap};
-  buffer_add_variable_numbers(&blob, lengths.items, lengths.count, WIDTH_STRING_LENGTH);
-  put(&writer->stream, lengths.count);
-  put(&writer->stream, blob.length);
-  for (uint32_t i = 0; i < lengths.count; i++) buffer_add(&blob, metadata_as_string(module, nodes[i]));
-  emit_with_blob(&writer->stream, NODES_STRINGS, buffer_contents(&blob));
-  buffer_free(&blob);
-  return lengths.count;
+  String *parts = arena_allocate(&writer->arena, (count + 1) * sizeof *parts);
+  for (uint32_t i = 0; i < count; i++) parts[i + 1] = metadata_as_string(module, nodes[i]);
+  parts[0] = pack_lengths(&writer->arena, parts + 1, count, WIDTH_STRING_LENGTH);
+  put(&writer->stream, count);
+  put(&writer->stream, parts[0].length);
+  emit_with_blob(&writer->stream, NODES_STRINGS, parts, count + 1);
+  return count;
 }
 
 static void put_nodes_from(Writer *writer, const MetadataRow *row, uint32_t position) {
@@ -117,6 +115,19 @@ static void write_node(Writer *writer, const MetadataRow *row) {
   }
 }
 
+/* The order of the numbers is not that of the rows in memory, so each row is fetched ahead, in two steps. */
+static void write_nodes(Writer *writer, uint32_t first) {
+  enum { LEAD = 8 };
+  const uint32_t *nodes = writer->metadata.handles.items;
+  for (uint32_t i = first, count = writer->metadata.handles.count; i < count; i++) {
+    if (i + 2 * LEAD < count) {
+      __builtin_prefetch(&writer->module->metadata.rows.items[nodes[i + 2 * LEAD]]);
+      __builtin_prefetch(metadata_row(writer->module, nodes[i + LEAD]));
+    }
+    write_node(writer, metadata_row(writer->module, nodes[i]));
+  }
+}
+
 static void write_named_metadata(Writer *writer, const NamedMetadata *named) {
   emit_text(&writer->stream, NODES_NAME, symbol_text(writer->module, named->name));
   for (uint32_t i = 0; i < named->operands.count; i++) put_node(writer, named->operands.items[i]);
@@ -128,8 +139,7 @@ void bitcode_write_metadata(Writer *writer) {
   StreamWriter *stream = &writer->stream;
   write_attachment_kinds(writer);
   stream_begin_block(stream, BLOCK_METADATA);
-  for (uint32_t i = write_strings(writer); i < writer->metadata.handles.count; i++)
-    write_node(writer, metadata_row(module, (Metadata)writer->metadata.handles.items[i]));
+  write_nodes(writer, write_strings(writer));
   for (uint32_t i = 0; i < module->named_metadata.count; i++)
     write_named_metadata(writer, &module->named_metadata.items[i]);
   for (uint32_t i = 0; i < writer->global_count; i++) {

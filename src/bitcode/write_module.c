@@ -6,7 +6,8 @@
 typedef struct GlobalWriter {
   Writer *writer;
   Enumeration sections, collectors, comdats;
-  Buffer string_table;
+  StringArray string_table;
+  size_t string_table_size;
   Symbol last_name; /* A comdat and the global after it mostly have the same one. */
   size_t last_name_offset;
 } GlobalWriter;
@@ -15,8 +16,9 @@ static void put_name(GlobalWriter *globals, Symbol name) {
   String text = symbol_text(globals->writer->module, name);
   if (name && name != globals->last_name) {
     globals->last_name = name;
-    globals->last_name_offset = globals->string_table.length;
-    buffer_add(&globals->string_table, text);
+    globals->last_name_offset = globals->string_table_size;
+    globals->string_table_size += text.length;
+    array_push(&globals->writer->arena, &globals->string_table, text);
   }
   put(&globals->writer->stream, name ? globals->last_name_offset : 0);
   put(&globals->writer->stream, text.length);
@@ -103,6 +105,7 @@ static void write_function_header(GlobalWriter *globals, const GlobalRow *row) {
   put(stream, row->is_dso_local);
   put(stream, address_space_of(writer->module, row));
   put_name(globals, row->partition);
+  put_optional(stream, stored_alignment(row->preferred_alignment));
   emit_record(stream, MODULE_FUNCTION);
 }
 
@@ -126,9 +129,9 @@ static void write_alias_or_ifunc(GlobalWriter *globals, const GlobalRow *row) {
 }
 
 /* Returns the string table. */
-static Buffer write_globals(Writer *writer) {
+static StringArray write_globals(Writer *writer) {
   Module *module = writer->module;
-  GlobalWriter globals = {.writer = writer, .string_table.heap = module->heap};
+  GlobalWriter globals = {.writer = writer};
   for (uint32_t i = 0; i < writer->global_count; i++) {
     const GlobalRow *row =
         global_row(module, constant_row(module, (Constant)writer->values.handles.items[i])->global);
@@ -149,12 +152,21 @@ static void write_identification(Writer *writer) {
   stream_end_block(stream);
 }
 
+static void write_assembly_property(Writer *writer, const char *key, Symbol value) {
+  if (!value) return;
+  put_text(&writer->stream, string_from(key));
+  put(&writer->stream, 0);
+  emit_text(&writer->stream, MODULE_ASSEMBLY_PROPERTY, symbol_text(writer->module, value));
+}
+
 static void write_description(Writer *writer) {
   Module *module = writer->module;
   StreamWriter *stream = &writer->stream;
   emit_number(stream, MODULE_VERSION, FORMAT_VERSION);
   if (module->triple) emit_text(stream, MODULE_TRIPLE, symbol_text(module, module->triple));
   if (module->layout_text) emit_text(stream, MODULE_LAYOUT, symbol_text(module, module->layout_text));
+  write_assembly_property(writer, ASSEMBLY_FEATURES_KEY, module->assembly_features);
+  write_assembly_property(writer, ASSEMBLY_CPU_KEY, module->assembly_cpu);
   if (module->assembly) emit_text(stream, MODULE_ASSEMBLY, symbol_text(module, module->assembly));
   emit_text(stream, MODULE_SOURCE_FILENAME, symbol_text(module, module->source_filename));
 }
@@ -169,7 +181,7 @@ void bitcode_write(Module *module, Buffer *out) {
 
   stream_start(stream, &writer.arena, block_formats);
   stream_resume_block(stream, BLOCK_MODULE);
-  Buffer string_table = write_globals(&writer);
+  StringArray string_table = write_globals(&writer);
   bitcode_write_constants(&writer);
   bitcode_write_metadata(&writer);
   bitcode_write_functions(&writer);
@@ -185,9 +197,8 @@ void bitcode_write(Module *module, Buffer *out) {
   stream_end_block_with(stream, &contents, out);
 
   stream_begin_block(stream, BLOCK_STRING_TABLE);
-  emit_with_blob(stream, TABLE_ENTRY, buffer_contents(&string_table));
+  emit_with_blob(stream, TABLE_ENTRY, string_table.items, string_table.count);
   stream_end_block(stream);
-  stream_finish(stream, out);
-  buffer_free(&string_table);
+  stream_drain(stream, out);
   arena_destroy(&writer.arena);
 }

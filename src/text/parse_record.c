@@ -4,6 +4,8 @@
  *   call void @llvm.dbg.value(metadata i32 %x, metadata !1, metadata !DIExpression()), !dbg !2 */
 #include "text/parser.h"
 
+#include "upgrade/upgrade.h"
+
 static Value parse_described_value(Parser *parser) {
   if (!at_metadata(parser)) return parse_value(parser, parse_type(parser));
   return value_constant(parser->body.fn, constant_metadata(parser->module, parse_metadata(parser)));
@@ -79,17 +81,11 @@ void parse_record(Parser *parser) {
 }
 
 bool parse_debug_intrinsic(Parser *parser) {
-  String prefix = STRING("llvm.dbg."), name = token_of(parser)->text;
-  if (!at(parser, TOKEN_GLOBAL) || token_of(parser)->is_numbered || !string_starts_with(name, prefix))
-    return false;
-  static const char *const suffixes[RECORD_KIND_COUNT] = {[RECORD_VALUE] = "value",
-                                                          [RECORD_DECLARE] = "declare",
-                                                          [RECORD_ASSIGN] = "assign",
-                                                          [RECORD_LABEL] = "label"};
-  int kind = find_keyword(string_skip(name, prefix.length), suffixes, RECORD_KIND_COUNT);
-  if (kind == NO_KEYWORD) return false;
+  if (!at(parser, TOKEN_GLOBAL) || token_of(parser)->is_numbered) return false;
+  RecordKind kind = record_kind_of_intrinsic(token_of(parser)->text);
+  if (!kind) return false;
   advance(parser);
-  RecordRow row = parse_record_operands(parser, (RecordKind)kind, true);
+  RecordRow row = parse_record_operands(parser, kind, true);
   expect(parser, ')');
   uint32_t group_uses = parser->group_uses.count;
   parse_function_attributes(parser);

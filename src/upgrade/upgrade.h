@@ -4,7 +4,7 @@
  * through, and the LLVM that reads the output upgrades it. */
 #pragma once
 
-#include "ir/attribute.h"
+#include "ir/record.h"
 #include "support/diagnostic.h"
 
 /* Call it once the whole module is read. What it does not recognize is left to the verifier. Debug
@@ -14,6 +14,9 @@ void upgrade_module(Module *module, const DiagnosticSink *sink);
 /* Part of that: gives the modelled intrinsics today's names, signatures and attributes, and drops the
  * declarations of debug intrinsics, whose calls the readers turn into records. */
 void upgrade_intrinsics(Module *module);
+
+/* The debug record that has replaced calls of a function of this name, or RECORD_ERASED if none has. */
+RecordKind record_kind_of_intrinsic(String name);
 
 /* What LLVM 15 and its forerunners put on a function in place of `memory`. Together they allow only what each
  * of them allows. */

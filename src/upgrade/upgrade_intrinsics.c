@@ -56,9 +56,15 @@ typedef struct Upgrade {
 
 /* ---- Declarations ---- */
 
-static bool is_debug_intrinsic(String name) {
-  return string_is(name, "llvm.dbg.value") || string_is(name, "llvm.dbg.declare") ||
-         string_is(name, "llvm.dbg.assign") || string_is(name, "llvm.dbg.label");
+RecordKind record_kind_of_intrinsic(String name) {
+  static const char *const names[RECORD_KIND_COUNT] = {[RECORD_VALUE] = "llvm.dbg.value",
+                                                       [RECORD_DECLARE] = "llvm.dbg.declare",
+                                                       [RECORD_ASSIGN] = "llvm.dbg.assign",
+                                                       [RECORD_LABEL] = "llvm.dbg.label"};
+  if (!string_starts_with(name, STRING("llvm.dbg."))) return RECORD_ERASED;
+  for (unsigned kind = 0; kind < RECORD_KIND_COUNT; kind++)
+    if (names[kind] && string_is(name, names[kind])) return (RecordKind)kind;
+  return RECORD_ERASED;
 }
 
 /* Some were once experimental. */
@@ -99,7 +105,7 @@ static void examine_declaration(Upgrade *upgrade, Global global) {
   GlobalRow *row = global_row(module, global);
   String name = symbol_text(module, row->name);
   Outdated outdated = {.global = global, .name = row->name, .type = row->value_type};
-  if (!is_debug_intrinsic(name)) {
+  if (!record_kind_of_intrinsic(name)) {
     outdated.intrinsic =
         row->intrinsic == INTRINSIC_UNKNOWN ? intrinsic_from_old_name(module, name) : row->intrinsic;
     if (outdated.intrinsic == INTRINSIC_UNKNOWN) return;
