@@ -157,7 +157,7 @@ static void begin_body(Reader *reader, Global global) {
   BodyReader *body = &reader->body;
   const TypeRow *signature = type_row(reader->module, global_row(reader->module, global)->value_type);
   charge_allowance(reader, signature->member_count * sizeof(Node));
-  body->fn = function_create(reader->module, global);
+  body->fn = function_create_in(reader->module, global, &body->workspace);
   body->first_value = reader->next_value;
   body->block_count = body->instructions.count = body->local_metadata.count = 0;
   body->last_location = NO_METADATA;
@@ -174,7 +174,7 @@ static void end_body(Reader *reader) {
   if (body->bundles.count) fail(reader, "an operand bundle belongs to no call");
   for (uint32_t i = 1; i < body->fn->records.count; i++)
     if (!record_row(body->fn, i)->location) fail(reader, "a debug intrinsic has no location");
-  function_trim(body->fn);
+  function_leave_workspace(body->fn, &body->workspace);
   body->fn = NULL;
   while (body->borrowed.count) reader->values.items[array_pop(&body->borrowed)] = NO_VALUE;
   reader->next_value = reader->values.count = reader->constants.count = body->first_value;

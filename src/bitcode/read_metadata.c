@@ -55,7 +55,8 @@ Attachments take_attachments(Reader *reader) {
   StreamReader *stream = &reader->stream;
   Arena *scratch = &reader->module->scratch;
   ArenaMark mark = arena_mark(scratch);
-  uint32_t count = (operands_left(stream) + 1) / 2;
+  uint32_t count =
+      check_below(stream, (operands_left(stream) + 1) / 2, ATTACHMENT_LIMIT + 1, "count of attachments");
   Attachment *items = arena_allocate(scratch, count * sizeof *items);
   for (uint32_t i = 0; i < count; i++) {
     uint64_t number = take(stream);

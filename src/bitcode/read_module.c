@@ -406,6 +406,7 @@ bool bitcode_read(Module *module, String bytes, const DiagnosticSink *sink) {
     diagnose(sink, (Diagnostic){.file = symbol_text(module, module->identifier), .message = message});
   }
   arena_release(&module->scratch, mark);
+  function_free_workspace(module, &reader.body.workspace);
   arena_destroy(&reader.arena);
   if (succeeded) upgrade_module(module, sink);
   return succeeded;

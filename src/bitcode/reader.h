@@ -56,7 +56,7 @@ typedef struct LocalMetadata {
 
 /* The function whose body is being read. Block N of the file is Block N + 1. */
 typedef struct BodyReader {
-  Function *fn;
+  Function *fn, workspace;
   Block block;
   uint32_t block_count;
   uint32_t placeholder_count;

@@ -89,6 +89,9 @@ static inline const AttachmentsRow *attachments_row(const Module *module, Attach
   return module->attachments.rows.items[attachments];
 }
 
+/* The most that the readers accept in one list, which is sorted by insertion. */
+enum { ATTACHMENT_LIMIT = 1 << 14 };
+
 /* Sorts the items in place, keeping the order within a kind. */
 Attachments attachments_from(Module *module, Attachment *items, uint32_t count);
 Metadata attachments_get(const Module *module, Attachments attachments, AttachmentKind kind);

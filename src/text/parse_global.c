@@ -139,7 +139,6 @@ static bool accept_placement(Parser *parser, GlobalRow *row) {
 }
 
 static bool accept_attachment(Parser *parser) {
-  enum { ATTACHMENT_LIMIT = 1 << 14 };
   if (!at(parser, TOKEN_METADATA)) return false;
   if (parser->attachments.count == ATTACHMENT_LIMIT)
     fail(parser, "a global is limited to %d attachments", ATTACHMENT_LIMIT);
