@@ -180,8 +180,17 @@ static Evolution recurrence(Evolutions *all, const Loop *loop, Value phi, Readin
   if (!loop_contains(loop, phi_block(fn, phi, back))) return (Evolution){0};
   Expression next = read_value(all, operand(fn, phi, back), reading);
   Expression step = expression_subtract(&all->expressions, next, read_value(all, phi, reading));
-  if (!step || !expression_is_invariant(all, loop, step)) return (Evolution){0};
-  return evolution_from(read_value(all, operand(fn, phi, !back), reading), step);
+  Expression start = read_value(all, operand(fn, phi, !back), reading);
+  if (step && expression_is_invariant(all, loop, step)) return evolution_from(start, step);
+
+  /* A phi may trail a counter by one iteration. */
+  Value leader = operand(fn, phi, back);
+  if (reading != READ_WRAPPED || loop_of_phi(all, leader) != loop || !phi_increment(fn, loop, leader))
+    return (Evolution){0};
+  Evolution led = recurrence(all, loop, leader, reading);
+  if (!expression_is_constant(led.step) || expression_add(&all->expressions, start, led.step) != led.start)
+    return (Evolution){0};
+  return evolution_from(start, led.step);
 }
 
 Evolution flagged_recurrence(Evolutions *all, const Loop *loop, Value phi, Signedness signedness) {

@@ -125,6 +125,14 @@ Block loop_preheader(const Function *fn, const Loop *loop) {
   return entering && jump_target(fn, entering) ? entering : NO_BLOCK;
 }
 
+Value phi_increment(const Function *fn, const Loop *loop, Value phi) {
+  if (operand_count(fn, phi) != 2) return NO_VALUE;
+  Value next = operand(fn, phi, loop_contains(loop, phi_block(fn, phi, 1)));
+  Opcode op = opcode_of(fn, next);
+  if ((op != OP_ADD && op != OP_SUB && op != OP_GEP) || operand_count(fn, next) != 2) return NO_VALUE;
+  return operand(fn, next, 0) == phi && is_loop_invariant(fn, loop, operand(fn, next, 1)) ? next : NO_VALUE;
+}
+
 EdgeArray loop_exit_edges(const Function *fn, const Loop *loop, Arena *arena) {
   EdgeArray edges = {0};
   FOR_EACH_LOOP_BLOCK (block, loop)

@@ -59,6 +59,10 @@ Block loop_preheader(const Function *fn, const Loop *loop);
 /* The source of the only back edge, or none. */
 Block loop_latch(const Function *fn, const Loop *loop);
 
+/* The `add`, `sub` or `getelementptr` that steps a header phi with two operands by an invariant amount, which
+ * is its second operand; or none. */
+Value phi_increment(const Function *fn, const Loop *loop, Value phi);
+
 typedef Array(Use) EdgeArray;
 /* The edges that leave the loop, in the order of its blocks. */
 EdgeArray loop_exit_edges(const Function *fn, const Loop *loop, Arena *arena);

@@ -4,8 +4,8 @@
 
 #include "analysis/alias.h"
 #include "ipo/inline_debug.h"
-#include "pass/clone.h"
-#include "simplify/builder.h"
+#include "ipo/inline_scopes.h"
+#include "scalar/bytes.h"
 
 typedef struct Inlining {
   Function *fn, *callee;
@@ -27,13 +27,6 @@ static Value call_intrinsic(Builder *builder, Intrinsic intrinsic, Value argumen
 
 /* ---- Arguments ---- */
 
-static void set_argument_alignment(Function *fn, Value call, uint32_t position, uint8_t align_log2) {
-  Attribute align = {.kind = ATTRIBUTE_ALIGN, .value = UINT64_C(1) << align_log2};
-  call_set_attributes(
-      fn, call,
-      attribute_list_with(fn->module, call_shape_of(fn, call)->attributes, SLOT_PARAMETER + position, align));
-}
-
 /* The copy that `byval` stands for. */
 static Value copy_argument(Inlining *inlining, Value source, Type type, uint64_t alignment) {
   Function *fn = inlining->fn;
@@ -47,8 +40,8 @@ static Value copy_argument(Inlining *inlining, Value source, Type type, uint64_t
   call_intrinsic(&builder, INTRINSIC_LIFETIME_START, copy);
   Value arguments[] = {copy, source, value_unsigned(fn, TYPE_I64, layout->store_size), value_bool(fn, false)};
   Value transfer = build_intrinsic(&builder, INTRINSIC_MEMCPY, TYPE_VOID, arguments, COUNT_OF(arguments), 0);
-  set_argument_alignment(fn, transfer, 0, alloca.align_log2);
-  set_argument_alignment(fn, transfer, 1, known_align_log2(fn, source));
+  set_aligned_argument(fn, transfer, 0, (AlignedPointer){copy, alloca.align_log2});
+  set_aligned_argument(fn, transfer, 1, (AlignedPointer){source, known_align_log2(fn, source)});
   array_push(inlining->arena, &inlining->unmarked_allocas, copy);
   inlining->keeps_tail_marks = false;
   return copy;
@@ -284,6 +277,8 @@ static void inline_as_blocks(Inlining *inlining) {
   clone_blocks(&inlining->cloner, inlining->summary->blocks, inlining->summary->block_count,
                block_row(fn, block_of(fn, call))->next);
   adjust_copy(inlining, first, first_record);
+  /* Outside loops, scopes gain too little for what their declarations cost. */
+  if (inlining->summary->has_cycle) add_argument_scopes(&inlining->cloner, call, inlining->summary);
   if (opcode_of(fn, call) == OP_INVOKE) redirect_unwinding(inlining);
   replace_result(fn, call, join_returns(inlining, after));
 

@@ -34,6 +34,11 @@ static inline bool shape_is_simple(const LoopShape *shape) {
   return shape->preheader && shape->latch && shape->has_dedicated_exits;
 }
 
+static inline bool loop_is_simple(const Function *fn, const Loop *loop, Arena *arena) {
+  LoopShape shape = loop_shape(fn, loop, arena);
+  return shape_is_simple(&shape);
+}
+
 /* Closes a loop that has dedicated exits, and returns whether that changed anything. Tokens, which no phi may
  * carry, stay as they are. The tree only saves time, and may be older than the exit blocks. */
 bool loop_close(Function *fn, const Dominators *tree, const Loop *loop, Arena *arena);

@@ -1,5 +1,8 @@
 #include "loop/peel.h"
 
+#include "analysis/code_size.h"
+#include "loop/hints.h"
+
 Cloner iteration_cloner(Function *fn, const Loop *loop, Arena *arena) {
   assert(!loop->height);
   bool is_reducible = loop->block_count <= 2 || !loop->forest->has_irreducible_cycle;
@@ -21,4 +24,62 @@ Block peel_iteration(Cloner *cloner, const Loop *loop, Block entering, Block lat
     phi_add(fn, phi, cloned_value(cloner, phi_value_from(fn, phi, latch)), latch_copy);
   attachment_set(fn, block_terminator(fn, latch_copy), ATTACHMENT_LOOP, NO_METADATA);
   return latch_copy;
+}
+
+/* ---- The first iteration ---- */
+
+static bool is_header_phi(const Function *fn, const Loop *loop, Value value) {
+  return opcode_of(fn, value) == OP_PHI && block_of(fn, value) == loop->header;
+}
+
+static bool is_tested_for(const Function *fn, const Loop *loop, Value phi, Value start) {
+  FOR_EACH_USE (use, fn, phi) {
+    Value user = use_user(fn, use);
+    if (opcode_of(fn, user) == OP_ICMP && predicate_is_equality(predicate_of(fn, user)) &&
+        operand(fn, user, 1) == start && !is_loop_invariant(fn, loop, user))
+      return true;
+  }
+  return false;
+}
+
+/* From the second iteration on, a phi is invariant or trails a counter, or a counter's test is decided. */
+static bool first_iteration_differs(const Function *fn, const Loop *loop, Block preheader, Block latch) {
+  FOR_EACH_PHI (phi, fn, loop->header) {
+    Value start = phi_value_from(fn, phi, preheader), next = phi_value_from(fn, phi, latch);
+    if (next != start && is_loop_invariant(fn, loop, next)) return true;
+    if (is_header_phi(fn, loop, next) && phi_increment(fn, loop, next) &&
+        phi_value_from(fn, next, preheader) != start && loop->block_count == 1 &&
+        type_is_integer(fn->module, type_of(fn, phi)))
+      return true;
+    if (flags_of(fn, phi_increment(fn, loop, phi)) & WRAP_FLAGS && is_constant(fn, start) &&
+        is_tested_for(fn, loop, phi, start))
+      return true;
+  }
+  return false;
+}
+
+bool peel_first_iterations(PassContext *context, Function *fn) {
+  if (size_level_of(context, fn) || context->options->disable_unrolling) return false;
+  bool changed = simplify_loops(context, fn);
+  const Loops *forest = loops_of(context, fn);
+  const Dominators *tree = dominators_of(context, fn);
+  Array(const Loop *)chosen = {0};
+  for (uint32_t i = 0; i < forest->count; i++) {
+    const Loop *loop = forest->loops[i];
+    Block preheader = loop_preheader(fn, loop), latch = loop_latch(fn, loop);
+    if (loop->height || !preheader || !latch || !first_iteration_differs(fn, loop, preheader, latch))
+      continue;
+    if (loop_size(fn, loop) > LIMIT_PEELED_SIZE || unroll_hints(fn, loop).is_disabled ||
+        !loop_is_simple(fn, loop, context->scratch))
+      continue;
+    loop_close(fn, tree, loop, context->scratch);
+    array_push(context->scratch, &chosen, loop);
+  }
+  for (uint32_t i = 0; i < chosen.count; i++) {
+    const Loop *loop = chosen.items[i];
+    Cloner cloner = iteration_cloner(fn, loop, context->scratch);
+    peel_iteration(&cloner, loop, loop_preheader(fn, loop), loop_latch(fn, loop));
+  }
+  if (chosen.count) erase_unreachable_blocks(fn);
+  return changed || chosen.count;
 }

@@ -122,8 +122,8 @@ static Value join_in(const Rotation *rotation, Block successor, Value original, 
   return phi;
 }
 
-/* Most uses lie under one successor, and need no search. */
-static void repair_uses(const Rotation *rotation, Value original, Value twin) {
+/* Most uses lie under one successor, and need no search. Returns the value's phi in the body, if any. */
+static Value repair_uses(const Rotation *rotation, Value original, Value twin) {
   Function *fn = rotation->fn;
   Value in_body = NO_VALUE, in_exit = NO_VALUE;
   SsaUpdater ssa = ssa_start(fn, rotation->arena, type_of(fn, original), notes_of(fn, original)->name);
@@ -147,17 +147,40 @@ static void repair_uses(const Rotation *rotation, Value original, Value twin) {
     }
     ssa_rewrite_use(&ssa, use);
   }
-  if (in_body && !has_uses(fn, in_body)) instruction_erase(fn, in_body);
+  if (!in_body || has_uses(fn, in_body)) return in_body;
+  instruction_erase(fn, in_body);
+  return NO_VALUE;
 }
 
-static void rotate(Rotation *rotation, Block latch) {
+/* In the body, the header's own values are by now those of the next iteration. */
+static void repair_records(const Rotation *rotation, const Loop *loop, const Map *in_body) {
+  Function *fn = rotation->fn;
+  FOR_EACH_LOOP_BLOCK (block, loop) {
+    if (block == loop->header) continue;
+    FOR_EACH_INSTRUCTION (instruction, fn, block)
+      FOR_EACH_RECORD (record, fn, instruction)
+        for (uint32_t i = 0; i < record_row(fn, record)->value_count; i++) {
+          Value value = record_value(fn, record, i), phi = (Value)map_get(in_body, value);
+          if (block_of(fn, value) != loop->header) continue;
+          value = phi ? phi : value_poison(fn, type_of(fn, value));
+          fn->record_values.items[record_row(fn, record)->first_value + i] = value;
+        }
+  }
+}
+
+static void rotate(Rotation *rotation, const Loop *loop, Block latch) {
   Function *fn = rotation->fn;
   Block header = rotation->header;
   Cloner cloner = {.fn = fn, .arena = rotation->arena, .folds = true};
   move_scope_declarations(rotation);
   repeat_in_body(rotation);
   copy_header(rotation, &cloner);
-  FOR_EACH_INSTRUCTION (value, fn, header) repair_uses(rotation, value, cloned_value(&cloner, value));
+  Map in_body = {0};
+  FOR_EACH_INSTRUCTION (value, fn, header) {
+    Value phi = repair_uses(rotation, value, cloned_value(&cloner, value));
+    if (phi && fn->has_weak_references) map_set(rotation->arena, &in_body, value, phi);
+  }
+  if (fn->has_weak_references && !loop_is_too_tall(loop)) repair_records(rotation, loop, &in_body);
   FOR_EACH_PHI (phi, fn, header) instruction_replace(fn, phi, operand(fn, phi, 0));
 
   Value jump = block_terminator(fn, latch);
@@ -180,7 +203,7 @@ static bool try_to_rotate(PassContext *context, Function *fn, const Dominators *
   FOR_EACH_SUCCESSOR (successor, fn, loop->header)
     if (successor != rotation.body) rotation.exit = successor;
   rotation.owns_exit = sole_predecessor(fn, rotation.exit);
-  rotate(&rotation, latch);
+  rotate(&rotation, loop, latch);
   return true;
 }
 

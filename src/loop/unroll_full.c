@@ -91,9 +91,7 @@ static bool unroll_round(Unroller *unroller) {
   Array(Plan) plans = {0};
   for (uint32_t i = 0; i < forest->count; i++) {
     const Loop *loop = forest->loops[i];
-    if (loop->height) continue;
-    LoopShape shape = loop_shape(fn, loop, arena);
-    if (!shape_is_simple(&shape)) continue;
+    if (loop->height || !loop_is_simple(fn, loop, arena)) continue;
     const LoopCounts *counts = loop_counts(unroller->all, loop);
     uint32_t trips = trips_to_unroll(unroller, loop, counts);
     if (trips) array_push(arena, &plans, (Plan){loop, counts, trips});
@@ -119,5 +117,3 @@ bool unroll_in_full(PassContext *context, Function *fn, bool is_before_vectoriza
 }
 
 bool unroll_short_loops(PassContext *context, Function *fn) { return unroll_in_full(context, fn, true); }
-
-bool unroll_loops(PassContext *context, Function *fn) { return unroll_in_full(context, fn, false); }

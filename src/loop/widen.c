@@ -33,14 +33,6 @@ typedef struct Widener {
   Map counter_of_phi;
 } Widener;
 
-Value phi_increment(const Function *fn, const Loop *loop, Value phi) {
-  if (operand_count(fn, phi) != 2) return NO_VALUE;
-  Value next = operand(fn, phi, loop_contains(loop, phi_block(fn, phi, 1)));
-  Opcode op = opcode_of(fn, next);
-  if ((op != OP_ADD && op != OP_SUB && op != OP_GEP) || operand_count(fn, next) != 2) return NO_VALUE;
-  return operand(fn, next, 0) == phi && is_loop_invariant(fn, loop, operand(fn, next, 1)) ? next : NO_VALUE;
-}
-
 static void replace_later(Widener *widener, Value old, Value new) {
   array_push(widener->arena, &widener->replacements, (Replacement){old, new});
   map_set(widener->arena, &widener->is_replaced, old, true);

@@ -9,7 +9,3 @@
 
 /* For all simple loops of the function. It outdates the analysis. */
 bool widen_counters(Evolutions *all);
-
-/* The `add`, `sub` or `getelementptr` that steps a header phi with two operands by an invariant amount, which
- * is its second operand; or none. */
-Value phi_increment(const Function *fn, const Loop *loop, Value phi);

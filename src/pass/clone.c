@@ -36,15 +36,20 @@ Value clone_operand(Cloner *cloner, Value value) {
 
 /* ---- Alias scopes ---- */
 
-/* A scope or a domain names itself first. A scope keeps its domain unless the whole function is copied. */
+Metadata alias_scope_create(Module *module, Metadata domain) {
+  Metadata fresh = metadata_reserve(module);
+  metadata_define(module, fresh, METADATA_TUPLE, true, (uint32_t[]){fresh, domain}, domain ? 2 : 1);
+  return fresh;
+}
+
+/* A scope keeps its domain unless the whole function is copied. */
 static Metadata renew_scope(Cloner *cloner, Metadata scope, bool is_domain) {
   Module *module = cloner->fn->module;
   Metadata fresh = (Metadata)map_get(&cloner->scopes, scope);
   if (fresh) return fresh;
-  fresh = metadata_reserve(module);
   Metadata domain = is_domain ? NO_METADATA : metadata_operand(module, scope, 1);
   if (domain && cloner->source) domain = renew_scope(cloner, domain, true);
-  metadata_define(module, fresh, METADATA_TUPLE, true, (uint32_t[]){fresh, domain}, domain ? 2 : 1);
+  fresh = alias_scope_create(module, domain);
   map_set(cloner->arena, &cloner->scopes, scope, fresh);
   return fresh;
 }

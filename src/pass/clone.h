@@ -64,3 +64,6 @@ void clone_outgoing_edges(Cloner *cloner, Block original, Block copy);
  * targets' phis. Nothing enters the copy yet, but its phis list the same outside predecessors as the
  * originals, for the caller to retarget, rename or remove. */
 void clone_blocks(Cloner *cloner, const Block *blocks, uint32_t count, Block before);
+
+/* A new alias scope in the domain, or a new domain if that is none. */
+Metadata alias_scope_create(Module *module, Metadata domain);

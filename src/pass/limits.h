@@ -78,6 +78,12 @@ enum {
   LIMIT_UNROLLED_SIZE = 160,         /* Of the code that replaces a loop; twice as much at -O3. */
   LIMIT_REQUESTED_UNROLLING = 16384, /* The same where a pragma asks. */
   LIMIT_EARLY_UNROLL_TRIPS = 8,      /* Longer loops are left for the vectorizer to see. */
+  LIMIT_UNROLL_FACTOR = 4,           /* Where the count is known only at run time. */
+  LIMIT_PARTLY_UNROLLED_SIZE = 28,   /* Of the loop that this makes. */
+  LIMIT_SHORT_LOOP = 32,             /* A loop known to run less often is not unrolled in part. */
+  LIMIT_PEELED_SIZE = 40,            /* Of a loop whose first iteration is copied. */
+  LIMIT_UNSWITCHED_SIZE = 100,       /* Of a loop that is copied for an invariant condition. */
+  LIMIT_UNSWITCH_ROUNDS = 3,         /* Conditions moved out of one loop. */
 
   /* Vectors */
   LIMIT_VECTOR_BODY = 1000,        /* Instructions and edges in a loop. */
@@ -95,6 +101,7 @@ enum {
   LIMIT_LAST_CALLEE = 3000,      /* The size of a local function that is inlined into its only call. */
   LIMIT_ESTIMATED_CALLEE = 2000, /* The size of a function in which constant arguments are followed. */
   LIMIT_CALLER_ROWS = 100000,    /* Beyond this, only calls are inlined that make the module no larger. */
+  LIMIT_ARGUMENT_SCOPES = 8,     /* `noalias` arguments of one call that become alias scopes. */
   LIMIT_INLINED_STACK = 65536,   /* Bytes of a callee's frame. */
   LIMIT_INLINED_STACK_IN_RECURSION = 1024,
 };

@@ -31,7 +31,8 @@ const LevelPart level_parts[] = {
      "if-changed(simplify)"},
 
     /* Loops. */
-    {FROM_O1, "if-loops(loop-rotate,licm,indvars,loop-deletion,loop-unroll-full,if-changed(sroa),simplify,"
+    {FROM_O1, "if-loops(loop-rotate,licm,simple-loop-unswitch,loop-peel,indvars,loop-idiom,loop-deletion,"
+              "loop-unroll-full,if-changed(sroa),simplify,"
               "simplifycfg)"},
 
     /* Vectors. */
