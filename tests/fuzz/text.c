@@ -1,5 +1,6 @@
 /* libFuzzer target for the text reader. No input may crash it, the verifier or the writer, and what they
  * accept must read back from its printed form and print the same again. */
+#include "support/unit.h"
 #include "text/reader.h"
 #include "text/writer.h"
 #include "verify/verifier.h"
@@ -7,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static void print_error(void *state, const Diagnostic *diagnostic) {
+static void show_diagnostic(void *state, const Diagnostic *diagnostic) {
   (void)state;
   fprintf(stderr, "%.*s\n%.*s\n", STRING_ARGUMENTS(diagnostic->message),
           STRING_ARGUMENTS(diagnostic->source_line));
@@ -25,7 +26,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   Heap heap = {0};
   Buffer first = {.heap = &heap}, second = first, third = first;
-  DiagnosticSink silent = {0}, loud = {.deliver = print_error};
+  DiagnosticSink silent = {0}, loud = {.deliver = show_diagnostic};
   /* The first printing may still change: it drops what nothing refers to. */
   if (read_and_print((String){(const char *)data, size}, &silent, &first) &&
       !(read_and_print(buffer_contents(&first), &loud, &second) &&
@@ -34,4 +35,41 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     abort();
   heap_destroy(&heap);
   return 0;
+}
+
+/* Changed bytes mostly end in the lexer. Putting one word or line of the text in another's place gets
+ * further. */
+
+static String piece_around(String text, size_t position, const char *separators) {
+  size_t start = position, end = position;
+  while (start && !strchr(separators, text.bytes[start - 1])) start--;
+  while (end < text.length && !strchr(separators, text.bytes[end])) end++;
+  return (String){text.bytes + start, end - start};
+}
+
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed);
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed) {
+  enum { LONGEST_PIECE = 256, TRIES = 20 };
+  Random random = {seed};
+  uint32_t choice = random_below(&random, 4);
+  if (!size || !choice) return LLVMFuzzerMutate(data, size, room);
+  String text = {(const char *)data, size}, old, new;
+  const char *separators = choice == 1 ? "\n" : " \n,()[]<>{}";
+  old = piece_around(text, random_below(&random, (uint32_t)size), separators);
+  /* Words that begin alike tend to be of one kind. */
+  for (int i = 0; i < TRIES; i++) {
+    new = piece_around(text, random_below(&random, (uint32_t)size), separators);
+    if (choice != 2 || (old.length && new.length && old.bytes[0] == new.bytes[0] && !string_equal(old, new)))
+      break;
+  }
+  if (new.length > LONGEST_PIECE || size - old.length + new.length > room)
+    return LLVMFuzzerMutate(data, size, room);
+  char copy[LONGEST_PIECE];
+  size_t start = (size_t)(old.bytes - text.bytes);
+  memcpy(copy, new.bytes, new.length);
+  memmove(data + start + new.length, data + start + old.length, size - start - old.length);
+  memcpy(data + start, copy, new.length);
+  return size - old.length + new.length;
 }
