@@ -6,6 +6,8 @@
 
 #include "pass/limits.h"
 
+enum { NARROWEST_INDEX = 16 };
+
 /* ---- Indices ---- */
 
 typedef enum Extension { NOT_EXTENDED, SIGN_EXTENDED, ZERO_EXTENDED } Extension;
@@ -107,7 +109,7 @@ static bool add_indices(const Function *fn, Gep gep, bool allows_terms, Address 
   Type pointer = type_of(fn, gep.instruction);
   if (!type_is_pointer(module, pointer)) return false;
   uint32_t width = pointer_rule(module, pointer)->index_width;
-  if (width > 64 || width < 8) return false;
+  if (width > 64 || width < NARROWEST_INDEX) return false;
   uint32_t count = gep.row ? gep.row->count : operand_count(fn, gep.instruction);
   Type type = gep.row ? gep.row->source_type : operation_of(fn, gep.instruction)->source_type;
   uint64_t offset = (uint64_t)address->offset;
@@ -147,14 +149,29 @@ static Value gep_base(Function *fn, Gep gep) {
   return gep.row ? value_constant(fn, constant_operands(gep.row)[0]) : operand(fn, gep.instruction, 0);
 }
 
+/* The canonical `getelementptr i8, ptr %base, i64 N` needs no look at the layout, as long as N is small. */
+static bool add_byte_offset(const Function *fn, Value gep, Address *address) {
+  const Node *node = node_of(fn, gep);
+  if (node->operation.source_type != TYPE_I8 || node->operand_count != 2 || node->operation.type != TYPE_PTR)
+    return false;
+  const ConstantRow *index = constant_row(fn->module, constant_of(fn, operand(fn, gep, 1)));
+  if (index->kind != CONSTANT_INTEGER || index->type != TYPE_I64) return false;
+  uint64_t offset = (uint64_t)address->offset + constant_words(index)[0];
+  if ((int64_t)offset != sign_extend(offset, NARROWEST_INDEX - 2)) return false;
+  address->offset = (int64_t)offset;
+  return true;
+}
+
 static Address decompose(Function *fn, Value pointer, bool allows_terms) {
   Address address = {.base = pointer};
   for (unsigned step = 0; step < LIMIT_POINTER_STEPS; step++) {
     Gep gep = as_gep(fn, address.base);
     if (!gep.instruction) break;
-    Address longer = address;
-    if (!add_indices(fn, gep, allows_terms, &longer)) break;
-    address = longer;
+    if (gep.row || !add_byte_offset(fn, gep.instruction, &address)) {
+      Address longer = address;
+      if (!add_indices(fn, gep, allows_terms, &longer)) break;
+      address = longer;
+    }
     address.base = gep_base(fn, gep);
   }
   return address;
@@ -177,7 +194,7 @@ bool gep_constant_offset(const Function *fn, Value gep, int64_t *offset) {
 bool address_cross_edge(Function *fn, Address *address, Type pointer, Block block, Block predecessor) {
   Address old = *address;
   uint32_t width = pointer_rule(fn->module, pointer)->index_width;
-  if (width > 64 || width < 8) return false;
+  if (width > 64 || width < NARROWEST_INDEX) return false;
   *address = block_of(fn, old.base) == block ? address_of(fn, phi_value_from(fn, old.base, predecessor))
                                              : (Address){.base = old.base};
   uint64_t offset = (uint64_t)old.offset + (uint64_t)address->offset;

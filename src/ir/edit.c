@@ -19,6 +19,7 @@ static void link_use(Function *fn, Use use, Value value) {
   row->next = node->first_use;
   if (row->next) use_row(fn, row->next)->previous = use;
   node->first_use = use;
+  node_of(fn, row->user)->is_settled = false;
   fn->cfg_version += node->operation.op == OP_LABEL;
 }
 
@@ -29,6 +30,10 @@ static void unlink_use(Function *fn, Use use) {
   *(row->previous ? &use_row(fn, row->previous)->next : &node->first_use) = row->next;
   if (row->next) use_row(fn, row->next)->previous = row->previous;
   row->value = NO_VALUE;
+  /* Many rules want an operand with a single use. */
+  const UseRow *left = use_row(fn, node->first_use);
+  if (node->first_use && !left->next && opcode_table[node->operation.op].keyword)
+    node_of(fn, left->user)->is_settled = false;
   fn->cfg_version += node->operation.op == OP_LABEL;
 }
 
@@ -107,7 +112,7 @@ Value instruction_create(Function *fn, Operation operation, const Value *operand
   Value instruction = add_node(fn, operation);
   Use first = add_slots(fn, instruction, count);
   node_of(fn, instruction)->operands = first;
-  node_of(fn, instruction)->operand_count = count;
+  node_of(fn, instruction)->operand_count = count & INT32_MAX;
   for (uint32_t i = 0; operands && i < count; i++) link_use(fn, first + i, operands[i]);
   return instruction;
 }

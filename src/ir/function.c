@@ -192,6 +192,7 @@ static void move_references(Compaction *compaction, Value value) {
     if (row.incoming)
       use_row(fresh, use)->incoming = block_of(fresh, compaction->values[block_label(old, row.incoming)]);
   }
+  node_of(fresh, moved)->is_settled = node_of(old, value)->is_settled;
   FOR_EACH_RECORD (record, old, value) move_record(compaction, record, moved);
 }
 

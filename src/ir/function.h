@@ -17,7 +17,10 @@ typedef struct Node {
   Block block;          /* Where an instruction stands, if anywhere. For a label, its block. */
   Value previous, next; /* In the block. Constants are chained through `next` for lookup. */
   Use operands;         /* The first of `operand_count` consecutive slots. */
-  uint32_t operand_count;
+  uint32_t operand_count : 31;
+  /* The rules had nothing to say about the instruction, and its operands have not changed since. Only a hint.
+   */
+  bool is_settled : 1;
   Use first_use; /* The most recent first. */
 } Node;
 

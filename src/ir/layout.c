@@ -163,8 +163,7 @@ static void measure_with_parts(Module *module, Type root) {
   arena_release(&module->scratch, mark);
 }
 
-const TypeLayout *type_layout(Module *module, Type type) {
-  const DataLayout *layout = module->layout;
-  if (type >= layout->cache.count || !layout->cache.items[type]) measure_with_parts(module, type);
-  return layout->cache.items[type];
+const TypeLayout *type_layout_uncached(Module *module, Type type) {
+  measure_with_parts(module, type);
+  return module->layout->cache.items[type];
 }

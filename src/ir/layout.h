@@ -38,8 +38,15 @@ typedef struct DataLayout {
 /* Returns null, or what is wrong with the string, in which case the layout stays as it was. */
 const char *module_set_layout(Module *module, String text);
 
+/* Fills in the cache behind `type_layout`. */
+const TypeLayout *type_layout_uncached(Module *module, Type type);
+
 /* A struct that contains itself or an opaque struct is unsized. */
-const TypeLayout *type_layout(Module *module, Type type);
+static inline const TypeLayout *type_layout(Module *module, Type type) {
+  const DataLayout *layout = module->layout;
+  return type < layout->cache.count && layout->cache.items[type] ? layout->cache.items[type]
+                                                                 : type_layout_uncached(module, type);
+}
 
 static inline uint64_t type_size(Module *module, Type type) { return type_layout(module, type)->size; }
 static inline uint64_t type_store_size(Module *module, Type type) {

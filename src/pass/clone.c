@@ -95,6 +95,19 @@ void clone_records(Cloner *cloner, Value original, Position position) {
   }
 }
 
+/* Whether each operand of a copy is of the kind that the rules have seen in the original. */
+static bool stays_settled(const Cloner *cloner, Value original, const Value *operands) {
+  const Function *fn = cloner->fn, *source = source_of(cloner);
+  if (!operands || !node_of(source, original)->is_settled) return false;
+  for (uint32_t i = 0; i < operand_count(source, original); i++) {
+    Value model = operand(source, original, i);
+    if (!operation_equal(*operation_of(source, model), *operation_of(fn, operands[i])) ||
+        opcode_of(source, model) == OP_ARGUMENT)
+      return false;
+  }
+  return true;
+}
+
 static Value create_copy(Cloner *cloner, Value original, const Value *operands, uint32_t count,
                          Position position) {
   Function *fn = cloner->fn, *source = source_of(cloner);
@@ -102,6 +115,7 @@ static Value create_copy(Cloner *cloner, Value original, const Value *operands, 
   *notes_of(fn, copy) = *notes_of(source, original);
   notes_of(fn, copy)->last_record = NO_RECORD;
   instruction_insert(fn, copy, position);
+  node_of(fn, copy)->is_settled = stays_settled(cloner, original, operands);
   clone_map(cloner, original, copy);
   return copy;
 }

@@ -30,6 +30,7 @@ enum {
 
   /* Scalar passes */
   LIMIT_REVISITS = 24,             /* Repeated visits by the simplifying walk, on average for each value. */
+  LIMIT_FRESH_LEVELS = 2,          /* Levels of users that the rules see again after a change. */
   LIMIT_FOLDED_OPERANDS = 8,       /* Operands of an instruction that is offered for folding. */
   LIMIT_NEARBY = 8,                /* Instructions or uses that a quick local rule looks at. */
   LIMIT_FACTS = 8,                 /* Dominating conditions consulted about one value. */

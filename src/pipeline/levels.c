@@ -28,7 +28,7 @@ const LevelPart level_parts[] = {
     /* Scalars and memory. */
     {FROM_O1,
      "lower-constant-intrinsics,memcpyopt,dse,sroa,if-loops(sccp),reassociate,simplify<pre>,jump-threading,"
-     "if-changed(simplify)"},
+     "if-changed(simplify<changes>)"},
 
     /* Loops. */
     {FROM_O1, "if-loops(loop-rotate,licm,simple-loop-unswitch,loop-peel,indvars,loop-idiom,loop-deletion,"
@@ -43,7 +43,7 @@ const LevelPart level_parts[] = {
     /* Final clean-up. */
     {FROM_O1, "if-branches(simplify<pre>,dse,adce,jump-threading<hoist-common-insts;sink-common-insts;switch-"
               "to-lookup>,"
-              "if-changed(simplify),sink),tailcallelim"},
+              "if-changed(simplify<changes>),sink),tailcallelim"},
     {FROM_O1, "globaldce"},
 };
 

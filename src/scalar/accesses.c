@@ -23,6 +23,7 @@ static Value load_both_choices(Function *fn, Value load) {
 }
 
 static Value load_constant(Function *fn, Value load) {
+  if (!is_constant(fn, operand(fn, load, 0))) return NO_VALUE;
   PointerOffset place = strip_constant_offsets(fn, operand(fn, load, 0));
   Global global = global_of(fn, place.base);
   const GlobalRow *row = global_row(fn->module, global);
@@ -35,7 +36,8 @@ Value simplify_load(Walk *walk, Value load) {
   Function *fn = walk->fn;
   if (!is_plain_access(fn, load)) return NO_VALUE;
   Value result = load_constant(fn, load);
-  if (!result && walk->parts & PART_LOCAL_MEMORY) result = find_loaded_value(walk, load);
+  if (!result && walk->parts & PART_LOCAL_MEMORY && (walk->is_fresh || walk->parts & PART_SETTLED_LOADS))
+    result = find_loaded_value(walk, load);
   return !result && walk->parts & PART_COMBINE ? load_both_choices(fn, load) : result;
 }
 

@@ -39,13 +39,21 @@ typedef struct LoadSearch {
 
 /* ---- One instruction ---- */
 
+/* A quick test that spares most loads a closer look. */
+static bool may_share_base(const Function *fn, Value pointer, Value base) {
+  for (unsigned step = 0; step < LIMIT_POINTER_STEPS && pointer != base && opcode_of(fn, pointer) == OP_GEP;
+       step++)
+    pointer = operand(fn, pointer, 0);
+  return pointer == base || (is_constant(fn, pointer) && is_constant(fn, base));
+}
+
 static Finding examine_access(LoadSearch *search, Value access, Visit *visit) {
   Function *fn = search->walk->fn;
   bool is_store = opcode_of(fn, access) == OP_STORE;
   uint64_t offset;
   if (!is_store && visit->wants_store && access != search->load) return NOTHING;
+  if (!is_store && !may_share_base(fn, operand(fn, access, 0), visit->location.address.base)) return NOTHING;
   Location accessed = location_of(fn, access);
-  if (!is_store && accessed.address.base != visit->location.address.base) return NOTHING;
   if (location_covers(&accessed, &visit->location, &offset)) {
     Constant stored = is_store ? constant_of(fn, operand(fn, access, 0)) : NO_CONSTANT;
     Constant folded =
@@ -368,6 +376,7 @@ bool store_repeats_contents(Walk *walk, Value store) {
   Function *fn = walk->fn;
   Value stored = operand(fn, store, 0);
   bool is_reload = opcode_of(fn, stored) == OP_LOAD && operand(fn, stored, 0) == operand(fn, store, 1);
+  if (!is_reload && !walk->is_fresh) return false;
   LoadSearch *search = start_search(walk, store, is_reload ? LIMIT_LOAD_STEPS : LIMIT_NEARBY);
   if (!search) return false;
   /* A store may give memory a new type, so earlier stores of other types count against it. */

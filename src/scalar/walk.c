@@ -117,10 +117,12 @@ static Value improve(Walk *walk, Value instruction) {
   if (op == OP_PHI)
     return (result = simplify_phi(walk, instruction)) ? result : find_leader(walk, instruction);
   if (walk->facts.count > 1 && (result = apply_facts(walk, instruction))) return result;
-  if ((result = simplify_in_place(walk, instruction))) return result;
+  /* What is known about a callee may have grown. */
+  bool is_offered = walk->is_fresh || (op == OP_CALL && !intrinsic_of(walk->fn, instruction));
+  if (is_offered && (result = simplify_in_place(walk, instruction))) return result;
   if (op == OP_CALL && (result = answer_question(walk->fn, instruction, false))) return result;
   if (op == OP_LOAD && (result = simplify_load(walk, instruction))) return result;
-  if (walk->parts & PART_COMBINE && (result = combine(walk, instruction))) return result;
+  if (is_offered && walk->parts & PART_COMBINE && (result = combine(walk, instruction))) return result;
   return walk->parts & PART_NUMBER ? find_leader(walk, instruction) : NO_VALUE;
 }
 
@@ -137,7 +139,10 @@ static void visit(Walk *walk, Value instruction) {
   if (is_needless(walk, instruction)) return walk_erase(walk, instruction);
   Value result = improve(walk, instruction);
   adopt_new_instructions(walk, first_new);
-  if (!result) return;
+  if (!result) {
+    if (walk->parts & PART_COMBINE) node_of(walk->fn, instruction)->is_settled = true;
+    return;
+  }
   walk->changed = true;
   if (result != instruction) return replace(walk, instruction, result, first_new);
   walk_revisit(walk, instruction);
@@ -150,6 +155,8 @@ static void drain_queue(Walk *walk) {
     walk_state(walk, value)->is_queued = false;
     if (!is_instruction(walk->fn, value) || !walk->visits_left) continue;
     walk->visits_left--;
+    walk->is_fresh = true;
+    walk_state(walk, value)->freshness = LIMIT_FRESH_LEVELS;
     visit(walk, value);
   }
   walk->queue.count = 0;
@@ -214,6 +221,20 @@ static void note_constant_exit(Walk *walk, Block block) {
 
 /* ---- The walk ---- */
 
+static void note_freshness(Walk *walk, Value instruction) {
+  const Function *fn = walk->fn;
+  uint8_t freshness = LIMIT_FRESH_LEVELS + 1;
+  if (node_of(fn, instruction)->is_settled) {
+    freshness = 0;
+    for (uint32_t position = 0; position < operand_count(fn, instruction); position++) {
+      uint8_t inherited = walk_state(walk, operand(fn, instruction, position))->freshness;
+      freshness = MAX(freshness, inherited);
+    }
+  }
+  walk->is_fresh = freshness;
+  walk_state(walk, instruction)->freshness = (uint8_t)(freshness - walk->is_fresh);
+}
+
 static void visit_block(Walk *walk, Block block) {
   Function *fn = walk->fn;
   if (walk->parts & PART_BRANCH_FACTS) learn_from_entry(walk, block);
@@ -223,6 +244,7 @@ static void visit_block(Walk *walk, Block block) {
     Value instruction = walk->cursor;
     walk->cursor = next_instruction(fn, instruction);
     walk_state(walk, instruction)->stamp = ++walk->clock;
+    note_freshness(walk, instruction);
     visit(walk, instruction);
     if (walk->queue.count) drain_queue(walk);
     if (walk->parts & PART_BRANCH_FACTS && intrinsic_of(fn, instruction) == INTRINSIC_ASSUME &&
@@ -259,19 +281,21 @@ static bool run_walk(PassContext *context, Function *fn, Parts parts) {
 }
 
 enum {
-  EARLY_CSE_PARTS = PART_NUMBER | PART_BRANCH_FACTS | PART_LOCAL_MEMORY,
+  EARLY_CSE_PARTS = PART_NUMBER | PART_BRANCH_FACTS | PART_LOCAL_MEMORY | PART_SETTLED_LOADS,
   SIMPLIFY_PARTS = EARLY_CSE_PARTS | PART_COMBINE | PART_NARROW | PART_GLOBAL_MEMORY | PART_PRUNE,
 };
 
 bool simplify_pass(PassContext *context, Function *fn) {
-  return run_walk(context, fn,
-                  SIMPLIFY_PARTS | (string_is(context->parameters, "pre") ? PART_PARTIAL_LOADS : 0));
+  Parts parts = SIMPLIFY_PARTS;
+  if (string_is(context->parameters, "pre")) parts |= PART_PARTIAL_LOADS;
+  if (string_is(context->parameters, "changes")) parts &= ~(Parts)PART_SETTLED_LOADS;
+  return run_walk(context, fn, parts);
 }
 
 bool instsimplify_pass(PassContext *context, Function *fn) { return run_walk(context, fn, 0); }
 
 bool instcombine_pass(PassContext *context, Function *fn) {
-  return run_walk(context, fn, PART_COMBINE | PART_BRANCH_FACTS | PART_LOCAL_MEMORY);
+  return run_walk(context, fn, PART_COMBINE | PART_BRANCH_FACTS | PART_LOCAL_MEMORY | PART_SETTLED_LOADS);
 }
 
 bool early_cse_pass(PassContext *context, Function *fn) {

@@ -1,7 +1,8 @@
 /* The one walk behind `simplify` and LLVM's names for its parts. walk.c drives it; each part has a file.
  *
  * Blocks are visited in dominator preorder, so an instruction's operands are already as simple as they will
- * get. Whatever an edit disturbs behind the cursor is queued and visited again at once. */
+ * get. Whatever an edit disturbs behind the cursor is queued and visited again at once. The rules, which cost
+ * the most, skip what is settled since an earlier walk. */
 #pragma once
 
 #include "analysis/alias.h"
@@ -19,13 +20,15 @@ enum {
   PART_GLOBAL_MEMORY = 1 << 5, /* And across joins. */
   PART_PARTIAL_LOADS = 1 << 6, /* And where one incoming path needs a load of its own. */
   PART_PRUNE = 1 << 7,         /* Removal of edges that are never taken. */
+  PART_SETTLED_LOADS = 1 << 8, /* Searching again for loads that have not changed. */
 };
 
 typedef struct ValueState {
   uint32_t stamp; /* 0 until visited. Never decreases along a block; new neighbours share one. */
   uint32_t fact;  /* The latest fact about the value, or 0. */
   bool is_queued;
-  bool is_placed; /* A load that was put on an edge, and is not to be moved further. */
+  uint8_t freshness; /* For how many levels of users a change to it may matter. */
+  bool is_placed;    /* A load that was put on an edge, and is not to be moved further. */
 } ValueState;
 
 /* A comparison that holds in all that `block` dominates, and within it after `stamp`. */
@@ -43,9 +46,10 @@ typedef struct Walk {
   Parts parts;
   bool changed;
 
-  Block block;       /* Where the cursor is. */
-  Value cursor;      /* The next instruction to visit for the first time. */
+  Block block;  /* Where the cursor is. */
+  Value cursor; /* The next instruction to visit for the first time. */
   uint32_t clock;
+  bool is_fresh; /* The instruction at hand, or one close above it, has changed since it was last visited. */
   Array(ValueState) states; /* By Value. */
   ValueArray queue;
   uint64_t visits_left;
