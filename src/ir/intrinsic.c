@@ -288,6 +288,18 @@ AttributeList intrinsic_attributes(Module *module, Intrinsic intrinsic) {
   return attribute_list(module, slots, COUNT_OF(slots));
 }
 
+Global intrinsic_declare_named(Module *module, Symbol name, Type function_type, AttributeList attributes) {
+  Global global = global_find(module, name);
+  if (!global) global = global_create(module, name, module->layout->program_address_space);
+  GlobalRow *row = global_row(module, global);
+  if (!row->is_listed) {
+    row->value_type = function_type;
+    row->attributes = attributes;
+    global_append(module, global, GLOBAL_FUNCTION);
+  }
+  return global;
+}
+
 Global intrinsic_declare(Module *module, Intrinsic intrinsic, Type function_type) {
   uint64_t key = map_key_pair(intrinsic, function_type);
   Global global = map_get(&module->intrinsic_declarations, key);
@@ -297,14 +309,7 @@ Global intrinsic_declare(Module *module, Intrinsic intrinsic, Type function_type
   Symbol name = symbol_intern(module, intrinsic_name(module, &module->scratch, intrinsic, function_type));
   arena_release(&module->scratch, mark);
   if (!name) UNREACHABLE();
-  global = global_find(module, name);
-  if (!global) global = global_create(module, name, module->layout->program_address_space);
-  GlobalRow *row = global_row(module, global);
-  if (!row->is_listed) {
-    row->value_type = function_type;
-    row->attributes = intrinsic_attributes(module, intrinsic);
-    global_append(module, global, GLOBAL_FUNCTION);
-  }
+  global = intrinsic_declare_named(module, name, function_type, intrinsic_attributes(module, intrinsic));
   map_set(&module->arena, &module->intrinsic_declarations, key, global);
   return global;
 }

@@ -25,3 +25,5 @@ AttributeList intrinsic_attributes(Module *module, Intrinsic intrinsic);
 
 /* Finds or adds the declaration. The type must fit. */
 Global intrinsic_declare(Module *module, Intrinsic intrinsic, Type function_type);
+/* The same for any intrinsic, by its full name. */
+Global intrinsic_declare_named(Module *module, Symbol name, Type function_type, AttributeList attributes);

@@ -36,7 +36,7 @@ const LevelPart level_parts[] = {
               "simplifycfg)"},
 
     /* Vectors. */
-    {FROM_O2, "if-loops(loop-vectorize)"},
+    {FROM_O2, "if-loops(loop-vectorize,if-changed(simplify,jump-threading,simplifycfg,licm))"},
 
     {FROM_O1, "if-loops(loop-unroll,if-changed(sroa))"},
 

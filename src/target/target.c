@@ -1,10 +1,14 @@
 #include "target/target.h"
 
+#include "ir/intrinsic.h"
+
 typedef enum Level { UNKNOWN, NO_VECTORS, SSE2, SSE42, AVX2, AVX512, AVX512_VBMI2, NEON } Level;
 
 enum {
-  SSE42_ABILITIES = TARGET_WIDE_COMPARE | TARGET_ROUNDING,
-  AVX2_ABILITIES = SSE42_ABILITIES | TARGET_FMA | TARGET_VARIABLE_SHIFT,
+  SSE42_ABILITIES = TARGET_GROUPED_SUMS | TARGET_WIDE_COMPARE | TARGET_ROUNDING,
+  AVX2_ABILITIES = SSE42_ABILITIES | TARGET_FMA | TARGET_VARIABLE_SHIFT | TARGET_PERMUTE,
+  NEON_ABILITIES =
+      TARGET_WIDE_COMPARE | TARGET_ROUNDING | TARGET_FMA | TARGET_VARIABLE_SHIFT | TARGET_IEEE_MAXIMUM,
   AVX512_ABILITIES = AVX2_ABILITIES | TARGET_MASK_REGISTERS | TARGET_WIDE_MULTIPLY,
   SMALLEST_PAGE = 4096,
 };
@@ -12,12 +16,12 @@ enum {
 static const Target targets[] = {
     [UNKNOWN] = {0},
     [NO_VECTORS] = {"scalar", 0, 0, 0, 0, 0, 0},
-    [SSE2] = {"SSE2", 128, 16, 0, 0, SMALLEST_PAGE, 0},
+    [SSE2] = {"SSE2", 128, 16, 0, 0, SMALLEST_PAGE, TARGET_GROUPED_SUMS},
     [SSE42] = {"SSE4.2", 128, 16, 0, 0, SMALLEST_PAGE, SSE42_ABILITIES},
     [AVX2] = {"AVX2", 256, 16, 32, 0, SMALLEST_PAGE, AVX2_ABILITIES},
     [AVX512] = {"AVX-512", 512, 32, 8, 32, SMALLEST_PAGE, AVX512_ABILITIES},
     [AVX512_VBMI2] = {"AVX-512", 512, 32, 8, 8, SMALLEST_PAGE, AVX512_ABILITIES},
-    [NEON] = {"NEON", 128, 32, 0, 0, SMALLEST_PAGE, AVX2_ABILITIES | TARGET_IEEE_MAXIMUM},
+    [NEON] = {"NEON", 128, 32, 0, 0, SMALLEST_PAGE, NEON_ABILITIES},
 };
 
 /* Front ends spell out the features as well, so this matters for IR that names only a processor. */
@@ -109,6 +113,17 @@ Target target_of(const Function *fn) {
   if (preferred >= targets[SSE2].register_bits && is_power_of_two(preferred))
     target.register_bits = MIN(target.register_bits, preferred);
   return target;
+}
+
+Global declare_byte_distances(Module *module, uint32_t lanes) {
+  const char *name = lanes == 16   ? "llvm.x86.sse2.psad.bw"
+                     : lanes == 32 ? "llvm.x86.avx2.psad.bw"
+                                   : "llvm.x86.avx512.psad.bw.512";
+  Type bytes = type_vector(module, TYPE_I8, lanes);
+  Type type =
+      type_function(module, type_vector(module, TYPE_I64, lanes / 8), (Type[]){bytes, bytes}, 2, false);
+  return intrinsic_declare_named(module, symbol_intern(module, string_from(name)), type,
+                                 intrinsic_attributes(module, INTRINSIC_UMAX));
 }
 
 void target_note_vector_width(Function *fn, uint32_t bits) {

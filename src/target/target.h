@@ -12,6 +12,8 @@ enum {
   TARGET_VARIABLE_SHIFT = 1 << 4, /* A count for each lane. */
   TARGET_WIDE_MULTIPLY = 1 << 5,  /* Multiplies and converts 64-bit integers. */
   TARGET_IEEE_MAXIMUM = 1 << 6,   /* llvm.maximum and llvm.minimum are single instructions. */
+  TARGET_GROUPED_SUMS = 1 << 7,   /* x86's psadbw and pmaddwd. */
+  TARGET_PERMUTE = 1 << 8,        /* Rearranges eight 32-bit lanes by indices in a register. */
 };
 
 typedef struct Target {
@@ -31,6 +33,10 @@ static inline bool target_has(const Target *target, unsigned ability) { return t
 static inline bool target_masks_accesses(const Target *target, uint64_t element_bits) {
   return target->masked_access_width && element_bits >= target->masked_access_width;
 }
+
+/* The function that sums the distances of two vectors of bytes, eight to each 64-bit lane. They have 16 to
+ * as many lanes as a register holds. Only for TARGET_GROUPED_SUMS. */
+Global declare_byte_distances(Module *module, uint32_t lanes);
 
 /* Tells the back end that the function now holds vectors this wide, which some processors' tuning would
  * otherwise split. */

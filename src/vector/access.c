@@ -192,25 +192,66 @@ static void store_scattered(Widener *widener, const Transfer *store) {
   }
 }
 
-/* Packing in a register and then storing under a mask is fast on all processors that can compress. */
+/* For each mask, the numbers of its set lanes, a byte each. */
+static Value packing_table(Emitter *emitter, uint32_t lanes) {
+  Module *module = emitter->fn->module;
+  uint32_t size = lanes << lanes;
+  char *bytes = arena_new(emitter->arena, char, size);
+  for (uint32_t mask = 0; mask < 1U << lanes; mask++)
+    for (uint32_t rest = mask, next = mask * lanes; rest; rest &= rest - 1)
+      bytes[next++] = (char)__builtin_ctz(rest);
+  Constant contents = constant_data(module, type_array(module, TYPE_I8, size), (String){bytes, size});
+  Symbol name = symbol_intern(module, arena_format(emitter->arena, "packing.%u", lanes));
+  GlobalRow *row = global_row(module, global_find(module, name));
+  if (row->initializer != contents || !row->is_constant || !global_is_local(row)) {
+    Global table = global_create(module, name, 0);
+    global_append(module, table, GLOBAL_VARIABLE);
+    row = global_row(module, table);
+    row->value_type = constant_type(module, contents);
+    row->initializer = contents;
+    row->linkage = LINKAGE_PRIVATE;
+    row->unnamed_address = ADDRESS_UNNAMED;
+    row->is_constant = row->is_dso_local = true;
+    row->alignment = lanes;
+  }
+  return value_constant(emitter->fn, row->address);
+}
+
+/* Moves the lanes that are on to the front. The back end turns the second form into one permutation. */
+static Value pack(Emitter *emitter, Value data, Value mask) {
+  Function *fn = emitter->fn;
+  Builder *builder = &emitter->builder;
+  uint32_t lanes = emitter->plan->lanes;
+  Type type = type_of(fn, data), row = type_vector(fn->module, TYPE_I8, lanes),
+       element = type_scalar(fn->module, type);
+  Value packed = value_poison(fn, type);
+  if (!packs_by_table(emitter->plan, element, lanes))
+    return build_intrinsic(builder, INTRINSIC_VECTOR_COMPRESS, type, (Value[]){data, mask, packed}, 3, 0);
+  Value choice = build_resize(builder, emit_mask_bits(emitter, mask), emitter->model->index_type, false);
+  Value sources = build_load(
+      builder, row, build_gep(builder, row, packing_table(emitter, lanes), choice, INBOUNDS_FLAGS), 0);
+  sources = build_resize(
+      builder, sources,
+      type_vector(fn->module, type_integer(fn->module, 8 * (uint32_t)type_size(fn->module, element)), lanes),
+      false);
+  for (uint32_t lane = 0; lane < lanes; lane++) {
+    Value chosen = build(builder, (Operation){.op = OP_EXTRACTELEMENT, .type = element},
+                         (Value[]){data, build_extract_element(builder, sources, lane)}, 2);
+    packed = build_insert_element(builder, packed, chosen, lane);
+  }
+  return packed;
+}
+
+/* Packing in a register and then storing under a mask is faster than a compressing store. */
 static void store_appended(Widener *widener, const Transfer *store) {
   Emitter *emitter = widener->emitter;
-  Function *fn = emitter->fn;
-  uint32_t state = first_member(store->address->states), lanes = widener->window.lanes;
+  uint32_t state = first_member(store->address->states);
   Parts ends = carry_before(widener, group_of(&emitter->plan->strategies, state));
   Value states[MAX_STATES] = {0};
   for (uint32_t part = 0; part < widener->window.parts; part++) {
-    Value data = widen(widener, store->data)[part], mask = widen_mask(widener, store->mask, part);
-    Type type = type_of(fn, data), mask_type = type_of(fn, mask);
-    Value packed = build_intrinsic(&emitter->builder, INTRINSIC_VECTOR_COMPRESS, type,
-                                   (Value[]){data, mask, value_poison(fn, type)}, 3, 0);
-    Type word = type_integer(fn->module, MAX(2 * lanes, 32U));
-    Value count = build_resize(&emitter->builder, emit_lane_count(emitter, mask), word, false);
-    Value bits =
-        build_not(&emitter->builder, emit_binary(emitter, OP_SHL, value_signed(fn, word, -1), count));
-    Value first = build_cast(&emitter->builder, OP_BITCAST,
-                             build_resize(&emitter->builder, bits, type_integer(fn->module, lanes), false),
-                             mask_type, 0);
+    Value mask = widen_mask(widener, store->mask, part),
+          packed = pack(emitter, widen(widener, store->data)[part], mask);
+    Value first = emit_first_lanes(emitter, emit_lane_count(emitter, mask), widener->window.lanes);
     states[state] = ends[part];
     emit_masked_store(emitter, packed, evaluate(emitter, store->address, NO_VALUE, states, NULL), first,
                       alignment_of(emitter, store));

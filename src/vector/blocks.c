@@ -4,7 +4,6 @@
 
 /* The array of changing values: these, and then the groups' slots. */
 enum { STOPPED, INDEX, FIRST_SLOT };
-enum { BLOCKS_WORTH_ALIGNING = 2 };
 
 typedef struct Runner {
   Emitter *emitter;
@@ -63,51 +62,63 @@ static bool is_pure_search(const Plan *plan) {
     Strategy strategy = plan->strategies.groups.items[i].strategy;
     if (strategy != STRATEGY_QUIET && strategy != STRATEGY_LAST) return false;
   }
-  return !plan->model->stores.count && plan->target.name;
+  return !plan->model->stores.count;
 }
 
 /* One block */
 
+/* A phase is a fork, which a block that stops leaves with the values that it started from. */
+typedef struct Phase {
+  Fork fork;
+  bool settles;  /* Each block is closed: see `carry_settle`. */
+  bool is_final; /* No finer phase will try a block again. */
+} Phase;
+
+/* A block's work, not yet known to be wanted. */
 typedef struct Attempt {
-  Window window;
-  const Value *before;
+  Widener widener;
+  Value *before;
   Value stopping_lanes, stops;
 } Attempt;
 
-/* Runs the window, and moves the index on by `step`, or else to `end`. */
-static Attempt attempt_block(Runner *runner, Window window, Value step, Value end, bool settles) {
+/* Computes the window, and moves the index on by `step`, or else to the limit. */
+static Attempt attempt_block(Runner *runner, const Phase *phase, Window window, Value step) {
   Emitter *emitter = runner->emitter;
-  Attempt attempt = {.window = window, .before = snapshot(runner), .stops = value_bool(emitter->fn, false)};
-  Widener widener = widener_start(emitter, window, slots_of(runner));
-  carry_step(&widener);
+  Attempt attempt = {widener_start(emitter, window, slots_of(runner)), snapshot(runner), NO_VALUE,
+                     value_bool(emitter->fn, false)};
+  carry_step(&attempt.widener);
   runner->values[INDEX] =
-      step ? build_binary(&emitter->builder, OP_ADD, runner->values[INDEX], step, FLAG_NUW) : end;
-  if (settles) carry_settle(emitter, slots_of(runner), runner->values[INDEX]);
-  attempt.stopping_lanes = stopping_lanes(&widener);
+      step ? build_binary(&emitter->builder, OP_ADD, runner->values[INDEX], step, FLAG_NUW) : emitter->limit;
+  if (phase->settles) carry_settle(emitter, slots_of(runner), runner->values[INDEX]);
+  attempt.stopping_lanes = stopping_lanes(&attempt.widener);
   if (attempt.stopping_lanes)
     attempt.stops =
         build_intrinsic(&emitter->builder, INTRINSIC_REDUCE_OR, TYPE_I1, &attempt.stopping_lanes, 1, 0);
-  Fork storing;
-  if (emitter->model->stores.count &&
-      fork_open(emitter, &storing, build_not(&emitter->builder, attempt.stops), "vector.store", NULL, 0)) {
-    widen_stores(&widener);
-    fork_close(emitter, &storing);
-  }
   return attempt;
 }
 
-/* Takes the block back if it stopped. Otherwise the index is now `end`. */
-static void conclude(Runner *runner, const Attempt *attempt, Value end, bool is_final) {
+/* Leaves the phase if the block stopped, and otherwise stores. */
+static void commit(Runner *runner, Phase *phase, Attempt *attempt) {
   Emitter *emitter = runner->emitter;
-  Value *values = runner->values, resume = attempt->before[INDEX];
-  for (uint32_t i = FIRST_SLOT; i < runner->count; i++)
-    if (values[i]) values[i] = emit_select(emitter, attempt->stops, attempt->before[i], values[i]);
-  if (is_final && attempt->stopping_lanes && attempt->window.parts == 1 && is_pure_search(emitter->plan)) {
-    Value lane = emit_zero_count(emitter, INTRINSIC_CTTZ, emit_mask_bits(emitter, attempt->stopping_lanes));
-    resume = emit_binary(emitter, OP_ADD, attempt->window.index, lane);
+  const Window *window = &attempt->widener.window;
+  if (attempt->stopping_lanes) {
+    Block stop = new_block(emitter, "vector.stop"), go_on = new_block(emitter, "vector.commit");
+    mark_unlikely(emitter->fn, emit_branch(emitter, attempt->stops, stop, go_on));
+    continue_in(emitter, stop);
+    attempt->before[STOPPED] = value_bool(emitter->fn, phase->is_final);
+    if (phase->is_final && window->parts == 1 && is_pure_search(emitter->plan)) {
+      Value lane = emit_zero_count(emitter, INTRINSIC_CTTZ, emit_mask_bits(emitter, attempt->stopping_lanes));
+      attempt->before[INDEX] = emit_binary(emitter, OP_ADD, window->index, lane);
+    }
+    fork_leave(emitter, &phase->fork, attempt->before);
+    continue_in(emitter, go_on);
   }
-  values[INDEX] = emit_select(emitter, attempt->stops, resume, end);
-  if (is_final) values[STOPPED] = attempt->stops;
+  widen_stores(&attempt->widener);
+}
+
+static void run_block(Runner *runner, Phase *phase, Window window, Value step) {
+  Attempt attempt = attempt_block(runner, phase, window, step);
+  commit(runner, phase, &attempt);
 }
 
 /* The phases */
@@ -120,6 +131,37 @@ static Landing open_block_loop(Runner *runner, const char *name, bool settles) {
   for (uint32_t i = 0; i < runner->count - FIRST_SLOT; i++)
     if (!slots[i]) slots[i] = constants[i];
   return header;
+}
+
+/* Without a target, the loop is kept to one basic block with one exit, which every back end handles well. The
+ * last block is taken back afterwards if it stopped. */
+static void repeat_in_one_block(Runner *runner, const Phase *phase, Window window, Value step, Value end) {
+  Emitter *emitter = runner->emitter;
+  Value *values = runner->values;
+  Landing header = open_block_loop(runner, "vector.body", phase->settles);
+  window.index = values[INDEX];
+  Attempt attempt = attempt_block(runner, phase, window, step);
+  Value is_done = emit_compare(emitter, ICMP_EQ, values[INDEX], end);
+  repeat_close(emitter, &header, values + INDEX, emit_binary(emitter, OP_OR, attempt.stops, is_done),
+               "middle.block");
+  for (uint32_t i = FIRST_SLOT; i < runner->count; i++)
+    if (values[i]) values[i] = emit_select(emitter, attempt.stops, attempt.before[i], values[i]);
+  values[INDEX] = emit_select(emitter, attempt.stops, window.index, end);
+  values[STOPPED] = attempt.stops;
+}
+
+static void repeat_blocks(Runner *runner, Phase *phase, Window window, Value step, Value end) {
+  Emitter *emitter = runner->emitter;
+  Value *values = runner->values;
+  fork_open(emitter, &phase->fork, value_bool(emitter->fn, true), "vector.body", values, runner->count);
+  Landing header =
+      open_block_loop(runner, phase->settles ? "vector.body" : "vector.single.body", phase->settles);
+  window.index = values[INDEX];
+  run_block(runner, phase, window, step);
+  repeat_close(emitter, &header, values + INDEX, emit_compare(emitter, ICMP_EQ, values[INDEX], end),
+               "middle.block");
+  values[INDEX] = end;
+  fork_close(emitter, &phase->fork);
 }
 
 /* Runs whole blocks of this many parts, and gives where they end if none stops. */
@@ -137,22 +179,15 @@ static Value run_loop(Runner *runner, uint32_t parts, bool is_main) {
     return end;
 
   uint64_t length;
-  bool runs_once =
-      value_as_unsigned(emitter->fn, span, &length) && length < 2 * (uint64_t)plan->lanes * parts;
-  bool settles = is_main && !runs_once;
+  bool runs_once = !plan->may_stop && value_as_unsigned(emitter->fn, span, &length) &&
+                   length < 2 * (uint64_t)plan->lanes * parts;
+  Phase phase = {.settles = is_main && !runs_once, .is_final = !is_main || !plan->has_single_vectors};
+  Window window = {.index = values[INDEX], .lanes = plan->lanes, .parts = parts};
   carry_split(emitter, slots_of(runner), parts);
-  Landing header = runs_once
-                       ? (Landing){0}
-                       : open_block_loop(runner, is_main ? "vector.body" : "vector.single.body", settles);
-  Attempt attempt =
-      attempt_block(runner, (Window){.index = values[INDEX], .lanes = plan->lanes, .parts = parts}, step,
-                    NO_VALUE, settles);
-  if (header.block) {
-    Value is_done = emit_compare(emitter, ICMP_EQ, values[INDEX], end);
-    repeat_close(emitter, &header, values + INDEX, emit_binary(emitter, OP_OR, attempt.stops, is_done),
-                 "middle.block");
-  }
-  conclude(runner, &attempt, end, !is_main || !plan->has_single_vectors);
+  if (runs_once) run_block(runner, &phase, window, step);
+  else if (!plan->target.name && !emitter->model->stores.count)
+    repeat_in_one_block(runner, &phase, window, step, end);
+  else repeat_blocks(runner, &phase, window, step, end);
   carry_merge(emitter, slots_of(runner), parts);
   fork_close(emitter, &fork);
   return end;
@@ -172,20 +207,19 @@ static void run_head(Runner *runner) {
                   emit_binary(emitter, OP_UDIV, bytes, emit_index(emitter, (uint64_t)leader->size)), 0);
   count = emit_binary(emitter, OP_AND, count, emit_index(emitter, plan->lanes - 1));
   Value span = emit_binary(emitter, OP_SUB, emitter->limit, begin);
-  Value is_long =
-      emit_compare(emitter, ICMP_UGE, span,
-                   emit_index(emitter, (uint64_t)BLOCKS_WORTH_ALIGNING * plan->lanes * plan->parts));
-  Fork long_run, misaligned;
+  Value is_long = emit_compare(emitter, ICMP_UGE, span,
+                               emit_index(emitter, (uint64_t)BLOCKS_TO_ALIGN * plan->lanes * plan->parts));
+  Fork long_run;
+  Phase phase = {.settles = true};
   if (!fork_open(emitter, &long_run, is_long, "vector.long", values, runner->count)) return;
-  if (fork_open(emitter, &misaligned, emit_compare(emitter, ICMP_NE, count, emit_index(emitter, 0)),
+  if (fork_open(emitter, &phase.fork, emit_compare(emitter, ICMP_NE, count, emit_index(emitter, 0)),
                 "vector.head", values, runner->count)) {
     Window window = {.index = begin,
                      .lanes = plan->lanes,
                      .parts = 1,
                      .mask = emit_first_lanes(emitter, count, plan->lanes)};
-    Attempt attempt = attempt_block(runner, window, count, NO_VALUE, true);
-    conclude(runner, &attempt, values[INDEX], false);
-    fork_close(emitter, &misaligned);
+    run_block(runner, &phase, window, count);
+    fork_close(emitter, &phase.fork);
   }
   fork_close(emitter, &long_run);
 }
@@ -196,8 +230,8 @@ static void run_tail(Runner *runner) {
   Value *values = runner->values, limit = emitter->limit;
   Value is_left = emit_binary(emitter, OP_AND, emit_compare(emitter, ICMP_NE, values[INDEX], limit),
                               build_not(&emitter->builder, values[STOPPED]));
-  Fork fork;
-  if (!fork_open(emitter, &fork, is_left, "vector.tail", values, runner->count)) return;
+  Phase phase = {.is_final = true};
+  if (!fork_open(emitter, &phase.fork, is_left, "vector.tail", values, runner->count)) return;
   Window window = {
       .index = values[INDEX], .lanes = plan->lanes, .parts = 1, .overhangs = plan->tail == TAIL_MASKED};
   if (window.overhangs) {
@@ -208,9 +242,8 @@ static void run_tail(Runner *runner) {
         &emitter->builder,
         emit_first_lanes(emitter, emit_binary(emitter, OP_SUB, values[INDEX], window.index), plan->lanes));
   }
-  Attempt attempt = attempt_block(runner, window, NO_VALUE, limit, false);
-  conclude(runner, &attempt, limit, true);
-  fork_close(emitter, &fork);
+  run_block(runner, &phase, window, NO_VALUE);
+  fork_close(emitter, &phase.fork);
 }
 
 Progress run_blocks(Emitter *emitter, Value *states) {
@@ -220,7 +253,7 @@ Progress run_blocks(Emitter *emitter, Value *states) {
   values[STOPPED] = value_bool(emitter->fn, false);
   values[INDEX] = emitter->begin;
   carry_start(emitter, slots_of(&runner));
-  if (plan->may_stop || !is_pure_search(plan)) {
+  if (plan->may_stop || !is_pure_search(plan) || plan->tail == TAIL_SCALAR) {
     if (plan->aligned) run_head(&runner);
     Value end = run_loop(&runner, plan->parts, true);
     if (plan->has_single_vectors) end = run_loop(&runner, 1, false);

@@ -1,7 +1,8 @@
 /* The strategies of strategy.h, each as a start, a step and a finish. */
 #include "vector/carry.h"
 
-/* REDUCE and EXTREME have an accumulator for each part, and SCAN, RECURRENCE and COMPRESS one value. LOCATE:
+/* REDUCE, EXTREME and RANK have accumulators for each part, and SCAN, RECURRENCE and COMPRESS one value.
+ * LOCATE:
  */
 enum {
   SLOT_PENDING, /* The extreme in each lane since the last block was closed. */
@@ -28,12 +29,23 @@ static uint32_t group_count(const Emitter *emitter) { return emitter->plan->stra
 static Value combine(const Carrier *carrier, Value earlier, Value later) {
   Emitter *emitter = carrier->emitter;
   Operation operation = carrier->group->combiner.operation;
+  operation.type = type_scalar(emitter->fn->module, type_of(emitter->fn, earlier));
   if (operation.op != OP_FCMP) return emit_operation(emitter, operation, (Value[]){earlier, later}, 2);
   return emit_select(emitter, emit_compare(emitter, operation.predicate, later, earlier), later, earlier);
 }
 
+/* The bytes that one instruction of SUM_BYTE_DISTANCES takes. */
+static uint32_t distance_lanes(const Plan *plan) {
+  return MIN(MAX(plan->lanes, 16U), plan->target.register_bits / 8);
+}
+
 static Value identities(const Carrier *carrier) {
   Emitter *emitter = carrier->emitter;
+  Module *module = emitter->fn->module;
+  if (carrier->group->sum == SUM_BYTE_DISTANCES)
+    return value_zero(emitter->fn, type_vector(module, TYPE_I64, distance_lanes(emitter->plan) / 8));
+  if (carrier->group->sum == SUM_SHORT_PRODUCTS)
+    return value_zero(emitter->fn, type_vector(module, TYPE_I32, emitter->plan->lanes / 2));
   return build_splat(&emitter->builder, value_constant(emitter->fn, carrier->group->combiner.identity),
                      emitter->plan->lanes);
 }
@@ -45,7 +57,8 @@ static Value across_lanes(const Carrier *carrier, Value vector) {
   Value arguments[] = {value_constant(emitter->fn, combiner->identity), vector};
   bool takes_start =
       combiner->reduction == INTRINSIC_REDUCE_FADD || combiner->reduction == INTRINSIC_REDUCE_FMUL;
-  return build_intrinsic(&emitter->builder, combiner->reduction, combiner->operation.type,
+  return build_intrinsic(&emitter->builder, combiner->reduction,
+                         type_scalar(emitter->fn->module, type_of(emitter->fn, vector)),
                          arguments + !takes_start, 1 + takes_start, flags);
 }
 
@@ -55,9 +68,6 @@ static Value frozen(Emitter *emitter, Value value) {
 
 /* Accumulators */
 
-static bool has_accumulators(const Group *group) {
-  return group->strategy == STRATEGY_REDUCE || group->strategy == STRATEGY_EXTREME;
-}
 /* Where counting the start value many times does no harm, every lane starts from it. */
 static bool starts_in_lanes(const Group *group) {
   return group->strategy == STRATEGY_REDUCE && group->combiner.is_idempotent;
@@ -73,10 +83,53 @@ static void start_accumulator(const Carrier *carrier) {
   else carrier->slots[0] = identities(carrier);
 }
 
+static Value add_byte_distances(Emitter *emitter, Value total, Value a, Value b) {
+  uint32_t lanes = emitter->plan->lanes, step = distance_lanes(emitter->plan);
+  Value zero = value_zero(emitter->fn, type_of(emitter->fn, a));
+  int32_t mask[MAX_LANES];
+  for (uint32_t first = 0; first < lanes; first += step) {
+    for (uint32_t i = 0; i < step; i++) mask[i] = (int32_t)MIN(first + i, lanes);
+    Value bytes[] = {build_shuffle(&emitter->builder, a, zero, mask, step),
+                     build_shuffle(&emitter->builder, b, zero, mask, step)};
+    total = emit_binary(
+        emitter, OP_ADD, total,
+        build_call(&emitter->builder, declare_byte_distances(emitter->fn->module, step), bytes, 2, 0));
+  }
+  return total;
+}
+
+/* The back end knows this shape: the even products plus the odd ones. */
+static Value add_short_products(Emitter *emitter, Value total, Value a, Value b) {
+  uint32_t lanes = emitter->plan->lanes;
+  Type wide = type_vector(emitter->fn->module, TYPE_I32, lanes);
+  a = build_cast(&emitter->builder, OP_SEXT, a, wide, 0);
+  Value products = emit_binary(emitter, OP_MUL, a, build_cast(&emitter->builder, OP_SEXT, b, wide, 0));
+  Value even = emit_slice(emitter, products, NO_VALUE, lanes / 2, 0, 2);
+  return emit_binary(
+      emitter, OP_ADD, total,
+      emit_binary(emitter, OP_ADD, even, emit_slice(emitter, products, NO_VALUE, lanes / 2, 1, 2)));
+}
+
+static void accumulate_grouped(const Carrier *carrier, Widener *widener) {
+  Emitter *emitter = carrier->emitter;
+  Parts inputs[] = {widen(widener, carrier->group->input), widen(widener, carrier->group->second_input)};
+  for (uint32_t part = 0; part < widener->window.parts; part++) {
+    Value a = emit_and(emitter, widener->window.mask, inputs[0][part]),
+          b = emit_and(emitter, widener->window.mask, inputs[1][part]);
+    carrier->slots[part] =
+        (carrier->group->sum == SUM_BYTE_DISTANCES ? add_byte_distances
+                                                   : add_short_products)(emitter, carrier->slots[part], a, b);
+  }
+}
+
 static void accumulate(const Carrier *carrier, Widener *widener) {
+  if (carrier->group->sum) {
+    accumulate_grouped(carrier, widener);
+    return;
+  }
   Parts inputs = widen(widener, carrier->group->input);
   for (uint32_t part = 0; part < widener->window.parts; part++) {
-    Value *slot = &carrier->slots[has_accumulators(carrier->group) ? part : SLOT_PENDING];
+    Value *slot = &carrier->slots[accumulator_count(carrier->group) ? part : SLOT_PENDING];
     Value combined = combine(carrier, *slot, inputs[part]);
     *slot = widener->window.mask ? emit_select(carrier->emitter, widener->window.mask, combined, *slot)
                                  : combined;
@@ -86,6 +139,8 @@ static void accumulate(const Carrier *carrier, Widener *widener) {
 static void finish_reduce(const Carrier *carrier, Value end, Value *states) {
   (void)end;
   Value total = across_lanes(carrier, carrier->slots[0]);
+  if (carrier->group->sum)
+    total = build_resize(&carrier->emitter->builder, total, carrier->group->combiner.operation.type, false);
   states[carrier->state] =
       starts_in_lanes(carrier->group) ? total : combine(carrier, states[carrier->state], total);
 }
@@ -112,7 +167,8 @@ static void take_payloads(const Carrier *carrier, Search search, Value is_needed
 
 static Search whole_search(const Carrier *carrier, Value target, Value end) {
   bool is_backward = carrier->group->tie == TIE_LAST;
-  return (Search){.group = carrier->group,
+  return (Search){.guard = carrier->group->guard,
+                  .key = carrier->group->key,
                   .target = target,
                   .is_backward = is_backward,
                   .from = is_backward ? end : carrier->emitter->begin,
@@ -216,6 +272,77 @@ static void finish_last(const Carrier *carrier, Value end, Value *states) {
   take_payloads(carrier, whole_search(carrier, NO_VALUE, end), has_run(carrier->emitter, end), states);
 }
 
+/* Rankings. The accumulators of one part stand together, best first. */
+
+/* Inserts a key from place `first` down. A NaN loses every comparison, and so falls through. */
+static void insert_key(const Carrier *carrier, Value *places, uint32_t first, Value key) {
+  Emitter *emitter = carrier->emitter;
+  for (uint32_t i = first; i < carrier->group->place_count; i++) {
+    Value holder = places[i];
+    places[i] = combine(carrier, holder, key);
+    key = emit_select(emitter, emit_compare(emitter, predicate_swapped(carrier->group->wins), holder, key),
+                      holder, key);
+  }
+}
+
+/* The other list's nth key has n better ones already, so it can take no place above the nth. */
+static void merge_rankings(const Carrier *carrier, Value *places, const Value *others) {
+  for (uint32_t i = 0; i < carrier->group->place_count; i++) insert_key(carrier, places, i, others[i]);
+}
+
+static void start_rank(const Carrier *carrier) {
+  for (uint32_t i = 0; i < carrier->group->place_count; i++) carrier->slots[i] = identities(carrier);
+}
+
+static void step_rank(const Carrier *carrier, Widener *widener) {
+  Parts keys = widen(widener, carrier->group->input);
+  for (uint32_t part = 0; part < widener->window.parts; part++) {
+    Value key = widener->window.mask
+                    ? emit_select(carrier->emitter, widener->window.mask, keys[part], identities(carrier))
+                    : keys[part];
+    insert_key(carrier, carrier->slots + part * carrier->group->place_count, 0, key);
+  }
+}
+
+static void finish_rank(const Carrier *carrier, Value end, Value *states) {
+  (void)end;
+  Emitter *emitter = carrier->emitter;
+  const Group *group = carrier->group;
+  Value *places = carrier->slots, others[MAX_RANKED];
+  for (uint32_t lanes = emitter->plan->lanes / 2; lanes; lanes /= 2) {
+    for (uint32_t i = 0; i < group->place_count; i++) {
+      others[i] = lanes > 1 ? emit_slice(emitter, places[i], NO_VALUE, lanes, (int32_t)lanes, 1)
+                            : build_extract_element(&emitter->builder, places[i], 1);
+      places[i] = lanes > 1 ? emit_slice(emitter, places[i], NO_VALUE, lanes, 0, 1)
+                            : build_extract_element(&emitter->builder, places[i], 0);
+    }
+    merge_rankings(carrier, places, others);
+  }
+  for (uint32_t i = 0; i < group->place_count; i++) others[i] = states[group->places[i]];
+  merge_rankings(carrier, places, others);
+  for (uint32_t i = 0; i < group->place_count; i++) states[group->places[i]] = places[i];
+}
+
+/* The lanes cannot tell which zero came first, nor what the step does with states that were out of order. */
+static Value is_ranking_in_doubt(Emitter *emitter, const Group *group, const Value *states) {
+  Function *fn = emitter->fn;
+  Predicate is_in_order =
+      predicate_with_outcomes(group->wins, predicate_outcomes(group->wins) | OUTCOME_EQUAL);
+  Value doubt = value_bool(fn, false);
+  for (uint32_t i = 0; i < group->place_count; i++) {
+    Value state = states[group->places[i]];
+    if (type_is_float(type_of(fn, state)))
+      doubt = emit_binary(emitter, OP_OR, doubt,
+                          emit_compare(emitter, FCMP_OEQ, state, value_zero(fn, type_of(fn, state))));
+    if (i)
+      doubt = emit_binary(emitter, OP_OR, doubt,
+                          emit_compare(emitter, predicate_inverse(is_in_order),
+                                       emitter->entering[group->places[i - 1]],
+                                       emitter->entering[group->places[i]]));
+  }
+  return frozen(emitter, doubt);
+}
+
 /* States that have a value in each lane. The slot holds a vector whose last lane is the latest. */
 
 static Parts *before_of(const Carrier *carrier, Widener *widener) {
@@ -308,6 +435,7 @@ static const struct {
     [STRATEGY_REDUCE] = {start_accumulator, accumulate, finish_reduce},
     [STRATEGY_EXTREME] = {start_accumulator, accumulate, finish_extreme},
     [STRATEGY_LOCATE] = {start_locate, accumulate, finish_locate},
+    [STRATEGY_RANK] = {start_rank, step_rank, finish_rank},
     [STRATEGY_LAST] = {NULL, NULL, finish_last},
     [STRATEGY_SCAN] = {start_from_state, step_scan, finish_from_last_lane},
     [STRATEGY_RECURRENCE] = {start_from_state, step_recurrence, finish_from_last_lane},
@@ -325,17 +453,20 @@ void carry_start(Emitter *emitter, Value *slots) {
 void carry_split(Emitter *emitter, Value *slots, uint32_t parts) {
   for (uint32_t i = 0; i < group_count(emitter); i++) {
     Carrier carrier = carrier_for(emitter, slots, i);
-    for (uint32_t part = 1; has_accumulators(carrier.group) && part < parts; part++)
-      carrier.slots[part] = starts_in_lanes(carrier.group) ? carrier.slots[0] : identities(&carrier);
+    uint32_t count = accumulator_count(carrier.group);
+    for (uint32_t slot = count; slot < parts * count; slot++)
+      carrier.slots[slot] = starts_in_lanes(carrier.group) ? carrier.slots[0] : identities(&carrier);
   }
 }
 
 void carry_merge(Emitter *emitter, Value *slots, uint32_t parts) {
   for (uint32_t i = 0; i < group_count(emitter); i++) {
     Carrier carrier = carrier_for(emitter, slots, i);
-    for (uint32_t part = 1; has_accumulators(carrier.group) && part < parts; part++) {
-      carrier.slots[0] = combine(&carrier, carrier.slots[0], carrier.slots[part]);
-      carrier.slots[part] = NO_VALUE;
+    uint32_t count = accumulator_count(carrier.group);
+    for (Value *other = carrier.slots + count; other < carrier.slots + parts * count; other += count) {
+      if (carrier.group->strategy == STRATEGY_RANK) merge_rankings(&carrier, carrier.slots, other);
+      else carrier.slots[0] = combine(&carrier, carrier.slots[0], *other);
+      memset(other, 0, count * sizeof *other);
     }
   }
 }
@@ -387,4 +518,14 @@ void carry_finish(Emitter *emitter, Value *slots, Value end, Value *states) {
     if (methods[carrier.group->strategy].finish)
       methods[carrier.group->strategy].finish(&carrier, end, states);
   }
+}
+
+Value carry_is_in_doubt(Emitter *emitter, const Value *states) {
+  Value doubt = value_bool(emitter->fn, false);
+  for (uint32_t i = 0; i < group_count(emitter); i++) {
+    const Group *group = &emitter->plan->strategies.groups.items[i];
+    if (group->strategy == STRATEGY_RANK)
+      doubt = emit_binary(emitter, OP_OR, doubt, is_ranking_in_doubt(emitter, group, states));
+  }
+  return doubt;
 }

@@ -24,6 +24,8 @@ void carry_settle(Emitter *emitter, Value *slots, Value end);
 void carry_hide_settled(Emitter *emitter, Value *slots);
 /* Gives the scalar states before iteration `end`. */
 void carry_finish(Emitter *emitter, Value *slots, Value end, Value *states);
+/* Whether, given the finished states, scalar code must do the stretch again. */
+Value carry_is_in_doubt(Emitter *emitter, const Value *states);
 
 /* See `Widener.before`. */
 Parts carry_before(Widener *widener, const Group *group);
@@ -36,7 +38,7 @@ Value emit_lane_count(Emitter *emitter, Value mask);
 /* search.c */
 
 typedef struct Search {
-  const Group *group;
+  Formula guard, key;
   Value target; /* An iteration is a hit if it passes the guard and its key equals this, if there is one. */
   bool is_bitwise; /* The sign of a zero counts. */
   bool is_backward;

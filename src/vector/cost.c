@@ -116,6 +116,15 @@ static uint32_t operation_cost(const Plan *plan, Formula formula, uint32_t lanes
   return registers * price.scalar * price.factor;
 }
 
+static bool compresses(const Plan *plan, Type element) {
+  return plan->target.compress_width && bits_of(plan, element) >= plan->target.compress_width;
+}
+
+bool packs_by_table(const Plan *plan, Type element, uint32_t lanes) {
+  return !compresses(plan, element) && target_has(&plan->target, TARGET_PERMUTE) &&
+         bits_of(plan, element) >= 32 && lanes <= 8 && element != TYPE_PTR;
+}
+
 static uint32_t stream_cost(const Plan *plan, const Stream *stream, uint32_t lanes) {
   const Transfer *leader = stream_leader(stream);
   Type type = formula_type(leader->data);
@@ -130,8 +139,7 @@ static uint32_t stream_cost(const Plan *plan, const Stream *stream, uint32_t lan
   case STREAM_INTERLEAVED:
     return registers * stream->factor * (1 + stream->members.count) * (bits < 32 ? 2 : 1);
   case STREAM_APPENDED:
-    return plan->target.compress_width && bits >= plan->target.compress_width ? EMULATED * registers
-                                                                              : by_lane;
+    return compresses(plan, type) || packs_by_table(plan, type, lanes) ? EMULATED * registers : by_lane;
   default: return leader->start && !leader->mask && !leader->is_store ? lanes : by_lane;
   }
 }
@@ -159,7 +167,8 @@ uint32_t vector_cost(const Plan *plan, uint32_t lanes) {
   }
   for (uint32_t i = 0; i < plan->strategies.groups.count; i++) {
     const Group *group = &plan->strategies.groups.items[i];
-    uint32_t steps = group->strategy == STRATEGY_SCAN ? 2 * floor_log2(lanes) + 2 : 1;
+    uint32_t steps =
+        group->strategy == STRATEGY_SCAN ? 2 * floor_log2(lanes) + 2 : MAX(2 * group->place_count, 2U) - 1;
     if (group->input) cost += steps * registers_for(plan, formula_type(group->input), lanes);
   }
   return cost;

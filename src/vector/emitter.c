@@ -58,10 +58,12 @@ Value emit_first_lanes(Emitter *emitter, Value count, uint32_t lanes) {
     return emit_compare(emitter, ICMP_SLT, lane_numbers(emitter, lane, lanes, 0),
                         build_splat(builder, build_resize(builder, count, lane, false), lanes));
   }
-  Type word = lanes > 32 ? TYPE_I64 : TYPE_I32;
-  Value unused = emit_binary(emitter, OP_SUB, value_unsigned(fn, word, type_width(fn->module, word)),
-                             build_resize(builder, count, word, false));
-  Value bits = emit_binary(emitter, OP_LSHR, value_signed(fn, word, -1), unused);
+  Type word = lanes < 32 ? TYPE_I32 : TYPE_I64;
+  Value bits = build_not(builder, emit_binary(emitter, OP_SHL, value_signed(fn, word, -1),
+                                              build_resize(builder, count, word, false)));
+  if (lanes == 64)
+    bits = emit_select(emitter, emit_compare(emitter, ICMP_ULT, count, emit_index(emitter, lanes)), bits,
+                       value_signed(fn, word, -1));
   return build_cast(builder, OP_BITCAST, build_resize(builder, bits, type_integer(fn->module, lanes), false),
                     type_vector(fn->module, TYPE_I1, lanes), 0);
 }
@@ -133,30 +135,45 @@ void landing_enter(Emitter *emitter, const Landing *landing, Value *values) {
   for (uint32_t i = 0; i < landing->count; i++) values[i] = landing->phis[i];
 }
 
+static void ensure_join(Emitter *emitter, Fork *fork) {
+  if (fork->join.block) return;
+  emitter->anchor = fork->outer_anchor;
+  fork->join = landing_create(emitter, arena_format(emitter->arena, "%s.end", fork->name).bytes, fork->values,
+                              fork->count);
+  emitter->anchor = fork->join.block;
+}
+
 bool fork_open(Emitter *emitter, Fork *fork, Value condition, const char *name, Value *values,
                uint32_t count) {
-  *fork = (Fork){.values = values, .outer_anchor = emitter->anchor};
+  *fork = (Fork){.name = name, .values = values, .count = count, .outer_anchor = emitter->anchor};
   uint64_t truth;
   if (value_as_unsigned(emitter->fn, condition, &truth)) return truth;
+  ensure_join(emitter, fork);
   Block body = new_block(emitter, name);
-  fork->join = landing_create(emitter, arena_format(emitter->arena, "%s.end", name).bytes, values, count);
   landing_note(emitter, &fork->join, values);
   emit_branch(emitter, condition, body, fork->join.block);
   continue_in(emitter, body);
-  emitter->anchor = fork->join.block;
   return true;
 }
 
+void fork_leave(Emitter *emitter, Fork *fork, const Value *values) {
+  ensure_join(emitter, fork);
+  landing_jump(emitter, &fork->join, values);
+}
+
 void fork_close(Emitter *emitter, Fork *fork) {
+  Function *fn = emitter->fn;
   if (!fork->join.block) return;
   landing_jump(emitter, &fork->join, fork->values);
   emitter->anchor = fork->outer_anchor;
   continue_in(emitter, fork->join.block);
-  for (uint32_t i = 0; i < fork->join.count; i++) {
+  for (uint32_t i = 0; i < fork->count; i++) {
     Value phi = fork->join.phis[i];
-    if (!phi) continue;
-    if (operand(emitter->fn, phi, 0) == fork->values[i]) instruction_erase(emitter->fn, phi);
-    else fork->values[i] = phi;
+    bool varies = false;
+    for (uint32_t j = 0; phi && j < operand_count(fn, phi); j++)
+      varies |= operand(fn, phi, j) != fork->values[i];
+    if (varies) fork->values[i] = phi;
+    else if (phi) instruction_erase(fn, phi);
   }
 }
 
@@ -183,4 +200,13 @@ void mark_as_vectorized(Function *fn, Value latch_terminator, Metadata id) {
   id = loop_id_with_hint(module, id, metadata_tuple(module, vectorized, COUNT_OF(vectorized)));
   attachment_set(fn, latch_terminator, ATTACHMENT_LOOP,
                  loop_id_with_hint(module, id, metadata_tuple(module, &rolled, 1)));
+}
+
+void mark_unlikely(Function *fn, Value branch) {
+  enum { ODDS = 31 };
+  Module *module = fn->module;
+  Metadata weights[] = {metadata_string(module, STRING("branch_weights")),
+                        metadata_constant(module, constant_unsigned(module, TYPE_I32, 1)),
+                        metadata_constant(module, constant_unsigned(module, TYPE_I32, ODDS))};
+  attachment_set(fn, branch, ATTACHMENT_PROF, metadata_tuple(module, weights, COUNT_OF(weights)));
 }

@@ -49,13 +49,13 @@ static inline Value emit_intrinsic(Emitter *emitter, Intrinsic intrinsic, Value 
   return build_intrinsic(&emitter->builder, intrinsic, type_of(emitter->fn, a), (Value[]){a, b}, 2, 0);
 }
 
-/* `a && b`, where either may be none for true, and `b` may be poison where `a` is false. */
+/* `a ? b : 0`, so that `b` may be poison where `a` is false. Either may be none, for true. */
 Value emit_and(Emitter *emitter, Value a, Value b);
 /* A mask as the bits of an integer, with lane 0 the lowest. */
 Value emit_mask_bits(Emitter *emitter, Value mask);
 /* The number of zeros below the lowest or above the highest set bit, as an index. */
 Value emit_zero_count(Emitter *emitter, Intrinsic counter, Value bits);
-/* The mask of the first `count` lanes, which is from 1 to all. */
+/* The mask of the first `count` lanes, from none to all. */
 Value emit_first_lanes(Emitter *emitter, Value count, uint32_t lanes);
 /* The vector <0, 1, 2, ...> plus `first`. */
 Value lane_numbers(Emitter *emitter, Type element, uint32_t lanes, uint64_t first);
@@ -91,12 +91,16 @@ void landing_enter(Emitter *emitter, const Landing *landing, Value *values);
  * A constant condition makes no blocks. */
 typedef struct Fork {
   Landing join;
+  const char *name;
   Value *values;
+  uint32_t count;
   Block outer_anchor;
 } Fork;
 
 bool fork_open(Emitter *emitter, Fork *fork, Value condition, const char *name, Value *values,
                uint32_t count);
+/* Ends the current block by skipping the rest of the fork, with other values. */
+void fork_leave(Emitter *emitter, Fork *fork, const Value *values);
 void fork_close(Emitter *emitter, Fork *fork);
 
 /* A loop that runs at least once. Closing it leaves the values as its last round made them. */
@@ -106,3 +110,5 @@ void repeat_close(Emitter *emitter, const Landing *header, const Value *values, 
 
 /* Keeps later passes from vectorizing or unrolling the loop that this latch closes. */
 void mark_as_vectorized(Function *fn, Value latch_terminator, Metadata id);
+/* Says that a two-way branch is seldom taken. */
+void mark_unlikely(Function *fn, Value branch);

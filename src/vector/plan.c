@@ -1,13 +1,15 @@
 /* Decides whether and how to vectorize: strategies, then memory, then the shape of the loops. */
 #include "vector/plan.h"
 
+#include "vector/narrow.h"
+
 enum {
   WIDEST_REGISTERS = 4, /* That one value may fill. */
   BLOCK_COST = 64,      /* A block grows until it costs about this much. */
   FORCED_LANES = 4,     /* When there is no target to ask. */
   SHORTEST_MAP = 4,     /* With masks, the fewest iterations for which one vector beats scalar code... */
   SHORTEST_FOLD = 8,    /* ...and when its lanes must also be combined. */
-  BLOCKS_TO_ALIGN = 2,
+
 };
 
 static uint32_t floor_power_of_two(uint64_t number) {
@@ -29,9 +31,11 @@ static void collect_formulas(Plan *plan, FormulaSet *reread) {
   plan->may_stop = plan->strategies.stops != all->never;
   plan->reenters = plan->strategies.quiet;
   formula_set_add(all, &plan->body, plan->strategies.stops);
+  formula_set_add(all, &plan->searched, plan->strategies.restart);
   for (uint32_t i = 0; i < plan->strategies.groups.count; i++) {
     const Group *group = &plan->strategies.groups.items[i];
     formula_set_add(all, &plan->body, group->strategy == STRATEGY_COMPRESS ? group->guard : group->input);
+    formula_set_add(all, &plan->body, group->second_input);
     formula_set_add(all, &plan->body, group->stops_at_nan ? group->key : NULL);
     plan->may_stop |= group->stops_at_nan || group->waits_for_number;
     plan->reenters |= (group->stops_at_nan || group->waits_for_number) && plan->target.name;
@@ -77,6 +81,9 @@ static bool analyze(Plan *plan, Permissions permissions) {
   Model *model = plan->model;
   FormulaSet reread = {0};
   if (!choose_strategies(model, permissions, &plan->strategies)) return false;
+  for (uint32_t i = 0; target_has(&plan->target, TARGET_GROUPED_SUMS) && i < plan->strategies.groups.count;
+       i++)
+    match_grouped_sum(model->formulas, &plan->strategies.groups.items[i]);
   collect_formulas(plan, &reread);
   return check_formulas(plan, &plan->body) && check_formulas(plan, &plan->searched) &&
          find_streams(model, &plan->strategies, &plan->target, &plan->body, &reread, &plan->memory) &&
@@ -140,9 +147,10 @@ static uint32_t natural_parts(const Plan *plan) {
   uint32_t parts = model->stores.count || plan->strategies.quiet ? 4 : 8, accumulators = 0;
   for (uint32_t i = 0; i < plan->strategies.groups.count; i++) {
     const Group *group = &plan->strategies.groups.items[i];
-    if (group->strategy == STRATEGY_REDUCE || group->strategy == STRATEGY_EXTREME)
-      accumulators += registers_for(plan, formula_type(group->input), plan->lanes);
+    if (accumulator_count(group))
+      accumulators += accumulator_count(group) * registers_for(plan, formula_type(group->input), plan->lanes);
   }
+
   if (accumulators) parts = MIN(parts, plan->target.register_count / 2 / accumulators);
   /* A block of LOCATE ends in a reduction across lanes, which only a long block amortizes. */
   parts = MIN(parts, (has_strategy(plan, STRATEGY_LOCATE) ? 2 * BLOCK_COST : BLOCK_COST) /
@@ -161,6 +169,8 @@ static Tail best_tail(const Plan *plan) {
                       target_masks_accesses(&plan->target, 8 * (uint64_t)leader->size);
     bool is_widened =
         leader->is_in_body || stream->members.count > 1 || formula_set_has(&plan->searched, leader->data);
+    /* Masked lanes in a page that is not mapped cost a great deal, and arrays often start a page. */
+    if (leader->stride < 0) tail = TAIL_OVERLAPPED;
     if (takes_mask || stream->kind == STREAM_UNIFORM || !is_widened) continue;
     /* A mask would make these accesses slow. A load from a known address can do without. */
     if (leader->is_store || !leader->start) return TAIL_SCALAR;
@@ -196,6 +206,7 @@ static bool choose_block(Plan *plan, Request request) {
     } else if (request.is_forced ||
                4 * vector_cost(plan, plan->lanes) < 3 * plan->lanes * scalar_cost(plan)) {
       plan->parts = request.parts ? request.parts : natural_parts(plan);
+      if (has_strategy(plan, STRATEGY_RANK)) plan->parts = MIN(plan->parts, MAX_PARTS / MAX_RANKED);
       while (!memory_allows_block(model, &plan->memory, (uint64_t)plan->lanes * plan->parts, plan->may_stop))
         plan->parts /= 2;
       return true;
@@ -230,6 +241,7 @@ bool plan_loop(Plan *plan, Model *model, const Target *target, Request request) 
   /* Without a count, most loops are short walks over strings. */
   if (!model->last_iteration && !request.is_eager)
     return refuse(model, "its length is not known in advance; -O3 vectorizes such loops");
+  narrow_stored_values(model);
   if (!analyze(plan, (Permissions){target, true}) &&
       !(plan->memory.overwrites_reread && analyze(plan, (Permissions){target, false})))
     return false;

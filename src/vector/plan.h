@@ -3,7 +3,11 @@
 
 #include "vector/memory.h"
 
-enum { MAX_LANES = 64, MAX_PARTS = 16 };
+enum {
+  MAX_LANES = 64,
+  MAX_PARTS = 16,
+  BLOCKS_TO_ALIGN = 2, /* A shorter run does not gain what aligning it costs. */
+};
 
 /* How the iterations that fill no vector are run. */
 typedef enum Tail {
@@ -47,3 +51,5 @@ uint32_t scalar_cost(const Plan *plan);
 uint32_t vector_cost(const Plan *plan, uint32_t lanes);
 /* The registers that a vector of the type fills. */
 uint32_t registers_for(const Plan *plan, Type type, uint32_t lanes);
+/* Whether appending looks its permutations up in a table, for want of an instruction that compresses. */
+bool packs_by_table(const Plan *plan, Type element, uint32_t lanes);

@@ -7,11 +7,12 @@
 static Value hits_in(Emitter *emitter, const Search *search, Window window) {
   Function *fn = emitter->fn;
   Builder *builder = &emitter->builder;
-  const Group *group = search->group;
+
   Widener widener = widener_start(emitter, window, NULL);
-  Value hits = widen(&widener, group->guard)[0];
+  Value hits = widen(&widener, search->guard)[0];
   if (search->target) {
-    Value keys = widen(&widener, group->key)[0], targets = build_splat(builder, search->target, window.lanes);
+    Value keys = widen(&widener, search->key)[0],
+          targets = build_splat(builder, search->target, window.lanes);
     if (search->is_bitwise) {
       Type bits = type_vector(fn->module, type_integer(fn->module, width_of(fn, keys)), window.lanes);
       keys = build_cast(builder, OP_BITCAST, keys, bits, 0);

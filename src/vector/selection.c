@@ -10,9 +10,9 @@
  * The three ordered columns must describe a selection. Where a NaN column does anything but keep, such
  * iterations are left to scalar code. `held` need not be a state itself: it is enough that taking the
  * payloads turns it into the key, as `best = i` turns `x[best]` into `x[i]`. */
+#include "vector/relation.h"
 #include "vector/strategy.h"
 
-#include "fold/primitive.h"
 #include "pass/limits.h"
 
 typedef enum Relation {
@@ -25,117 +25,32 @@ typedef enum Relation {
   RELATION_COUNT
 } Relation;
 
-typedef struct Extremum {
-  Intrinsic intrinsic;
-  Predicate picks_first; /* When this holds of its operands. */
-  bool propagates_nan;
-} Extremum;
-
-static const Extremum extrema[] = {
-    {INTRINSIC_SMAX, ICMP_SGT, false},       {INTRINSIC_SMIN, ICMP_SLT, false},
-    {INTRINSIC_UMAX, ICMP_UGT, false},       {INTRINSIC_UMIN, ICMP_ULT, false},
-    {INTRINSIC_MAXNUM, FCMP_OGT, false},     {INTRINSIC_MINNUM, FCMP_OLT, false},
-    {INTRINSIC_MAXIMUMNUM, FCMP_OGT, false}, {INTRINSIC_MINIMUMNUM, FCMP_OLT, false},
-    {INTRINSIC_MAXIMUM, FCMP_OGT, true},     {INTRINSIC_MINIMUM, FCMP_OLT, true},
-};
-
-static const Extremum *extremum_of(Formula formula) {
-  for (size_t i = 0; formula_is(formula, OP_CALL) && i < COUNT_OF(extrema); i++)
-    if (extrema[i].intrinsic == formula->operation.intrinsic) return &extrema[i];
-  return NULL;
-}
-
-static bool is_comparison(Formula formula) {
-  return formula_is(formula, OP_ICMP) || formula_is(formula, OP_FCMP);
-}
-
 typedef struct Candidate {
-  Model *model;
+  const Model *model;
   Formula key, held;
-  Predicate family; /* Gives the kind and signedness of the order. */
+  Predicate family;
   StateSet members;
-  Relation relation; /* The one being assumed. */
+  Formula exits; /* The early exits, as earlier selections have left them. */
   Formula next[RELATION_COUNT][MAX_STATES], leaves[RELATION_COUNT];
 } Candidate;
 
-/* Filling in the table */
-
-static bool is_assumed_nan(const Candidate *candidate, Formula formula) {
-  Relation relation = candidate->relation;
-  return (formula == candidate->key && (relation == KEY_NAN || relation == BOTH_NAN)) ||
-         (formula == candidate->held && relation >= HELD_NAN);
-}
-
-static bool takes_part(const Candidate *candidate, Formula formula) {
-  return formula == candidate->key || formula == candidate->held;
-}
-
-static bool as_float(const Formulas *all, Formula formula, Float *number) {
-  const ConstantRow *row = constant_row(all->fn->module, formula_as_constant(all, formula));
-  if (row->kind == CONSTANT_FLOAT)
-    *number = float_from_words(float_format_of(row->type), constant_words(row));
-  return row->kind == CONSTANT_FLOAT;
-}
-
-/* The OUTCOME bits that comparing the two may give. */
-static unsigned possible_outcomes(const Candidate *candidate, Predicate predicate, Formula a, Formula b) {
-  enum { ORDERED = OUTCOME_LESS | OUTCOME_EQUAL | OUTCOME_GREATER };
-  static const unsigned key_to_held[] = {
-      [KEY_LESS] = OUTCOME_LESS, [KEY_EQUAL] = OUTCOME_EQUAL, [KEY_GREATER] = OUTCOME_GREATER};
-  if (is_assumed_nan(candidate, a) || is_assumed_nan(candidate, b)) return OUTCOME_UNORDERED;
-  Float number;
-  if (takes_part(candidate, a) && as_float(candidate->model->formulas, b, &number) && !float_is_nan(number))
-    return ORDERED;
-  bool is_same_order = predicate_is_equality(predicate) ||
-                       predicate_is_signed(predicate) == predicate_is_signed(candidate->family);
-  if (!takes_part(candidate, a) || !takes_part(candidate, b) || !is_same_order)
-    return ORDERED | OUTCOME_UNORDERED;
-  if (a == b) return OUTCOME_EQUAL;
-  return key_to_held[a == candidate->key ? candidate->relation : KEY_GREATER - candidate->relation];
-}
-
-static Formula assume_in_extremum(const Candidate *candidate, Formula formula, const Extremum *extremum) {
-  Formula a = formula->operands[0], b = formula->operands[1];
-  if (!takes_part(candidate, a) || !takes_part(candidate, b) || a == b) return formula;
-  unsigned outcome = possible_outcomes(candidate, extremum->picks_first, a, b);
-  if (!is_power_of_two(outcome)) return formula;
-  if (outcome == OUTCOME_EQUAL) return predicate_is_float(extremum->picks_first) ? formula : candidate->held;
-  if (outcome != OUTCOME_UNORDERED) return outcome & predicate_outcomes(extremum->picks_first) ? a : b;
-  /* Either NaN is a valid result for two, and any operation may take a signaling NaN for a quiet one. */
-  if (candidate->relation == BOTH_NAN) return candidate->held;
-  return is_assumed_nan(candidate, a) == extremum->propagates_nan ? a : b;
-}
-
-static Formula assume(void *state, Formula formula) {
-  const Candidate *candidate = state;
-  Formulas *all = candidate->model->formulas;
-  const Extremum *extremum = extremum_of(formula);
-  if (extremum) return assume_in_extremum(candidate, formula, extremum);
-  uint64_t classes;
-  if (formula_is(formula, OP_CALL) && formula->operation.intrinsic == INTRINSIC_IS_FPCLASS &&
-      takes_part(candidate, formula->operands[0]) &&
-      constant_as_unsigned(all->fn->module, formula_as_constant(all, formula->operands[1]), &classes) &&
-      classes == FLOAT_CLASS_NAN)
-    return is_assumed_nan(candidate, formula->operands[0]) ? all->always : all->never;
-  if (!is_comparison(formula)) return formula;
-  Predicate predicate = formula->operation.predicate;
-  unsigned possible = possible_outcomes(candidate, predicate, formula->operands[0], formula->operands[1]);
-  unsigned accepted = possible & predicate_outcomes(predicate);
-  if (!accepted) return all->never;
-  return accepted == possible ? all->always : formula;
-}
-
 static void fill_column(Candidate *candidate, Relation relation) {
-  Model *model = candidate->model;
-  Rewriter rewriter = {.all = model->formulas, .replace = assume, .state = candidate};
-  candidate->relation = relation;
-  model->formulas->is_assuming = true;
-  for (StateSet rest = candidate->members; rest; rest &= rest - 1)
-    candidate->next[relation][first_member(rest)] =
-        formula_rewrite(&rewriter, model->states.items[first_member(rest)].next);
-  candidate->leaves[relation] =
-      model->leaves->states & candidate->members ? formula_rewrite(&rewriter, model->leaves) : model->leaves;
-  model->formulas->is_assuming = false;
+  static const int ranks[RELATION_COUNT][2] = {
+      [KEY_LESS] = {1, 0},       [KEY_EQUAL] = {0, 0},       [KEY_GREATER] = {0, 1},
+      [KEY_NAN] = {0, RANK_NAN}, [HELD_NAN] = {RANK_NAN, 0}, [BOTH_NAN] = {RANK_NAN, RANK_NAN},
+  };
+  const Model *model = candidate->model;
+  Assumption assumption = {model->formulas,
+                           candidate->family,
+                           2,
+                           {candidate->held, candidate->key},
+                           {ranks[relation][0], ranks[relation][1]},
+                           false};
+  for (uint32_t i = 0; i < model->states.count; i++)
+    candidate->next[relation][i] = candidate->members & state_bit(i) ? model->states.items[i].next : NULL;
+  assume(&assumption, candidate->next[relation], model->states.count);
+  candidate->leaves[relation] = candidate->exits;
+  if (candidate->exits->states & candidate->members) assume(&assumption, &candidate->leaves[relation], 1);
 }
 
 /* Reading the table */
@@ -182,12 +97,14 @@ static bool ties_by_sign(const Candidate *candidate, Reading *reading, Formula o
   Formulas *all = candidate->model->formulas;
   Formula call = on_tie;
   if (formula_is(call, OP_SELECT)) call = call->operands[call->operands[1] == candidate->held ? 2 : 1];
-  const Extremum *extremum = extremum_of(call);
-  if (!extremum || !takes_part(candidate, call->operands[0]) || !takes_part(candidate, call->operands[1]))
+  Predicate order = extremum_order(call);
+  if (!order) return false;
+  bool holds_first = call->operands[0] == candidate->held;
+  if (call->operands[!holds_first] != candidate->held || call->operands[holds_first] != candidate->key)
     return false;
   reading->by_sign = call->operation;
   reading->by_sign.flags = 0;
-  return (extremum->picks_first == FCMP_OGT) == reading->seeks_greatest &&
+  return (order == FCMP_OGT) == reading->seeks_greatest &&
          on_tie == formula_select(all, reading->guard, call, candidate->held);
 }
 
@@ -209,7 +126,7 @@ static bool read_ordered_columns(const Candidate *candidate, Reading *reading) {
   if (leaves->states & candidate->members || candidate->leaves[KEY_LESS] != leaves ||
       candidate->leaves[KEY_GREATER] != leaves)
     return false;
-  if (leaves != candidate->model->leaves && leaves->is_fragile) return false;
+  if (leaves != candidate->exits && leaves->is_fragile) return false;
   reading->seeks_greatest = keeps_everything(candidate, KEY_LESS);
   if (!reading->seeks_greatest && !keeps_everything(candidate, KEY_GREATER)) return false;
   for (StateSet rest = candidate->members; rest; rest &= rest - 1)
@@ -222,11 +139,9 @@ static bool read_ordered_columns(const Candidate *candidate, Reading *reading) {
 
 /* Making the groups */
 
-static Combiner key_combiner(Module *module, Type type, Predicate beats) {
-  const Extremum *extremum = extrema;
-  while (extremum->picks_first != beats) extremum++;
+Combiner key_combiner(Module *module, Type type, Predicate beats) {
   Combiner combiner;
-  combiner_for(module, (Operation){.op = OP_CALL, .intrinsic = extremum->intrinsic, .type = type}, &combiner);
+  combiner_for(module, (Operation){.op = OP_CALL, .intrinsic = extremum_for(beats), .type = type}, &combiner);
   /* This form skips NaNs, so that accumulators never hold one, and is a single instruction on x86. */
   if (type_is_float(type)) combiner.operation = (Operation){.op = OP_FCMP, .predicate = beats, .type = type};
   return combiner;
@@ -237,10 +152,9 @@ static Combiner key_combiner(Module *module, Type type, Predicate beats) {
 static bool is_ambiguous(const Model *model, const Group *group, bool seeks_greatest) {
   if (!type_is_float(formula_type(group->key))) return false;
   Float start;
-  bool starts_at_number =
-      as_float(model->formulas,
-               formula_invariant(model->formulas, model->states.items[group->held->number].start), &start) &&
-      !float_is_nan(start);
+  bool starts_at_number = formula_as_number(
+      model->formulas, formula_invariant(model->formulas, model->states.items[group->held->number].start),
+      &start);
   if (group->tie == TIE_BY_SIGN && !starts_at_number) return true;
   if (formula_is(group->key, OP_CALL) && group->key->operation.intrinsic == INTRINSIC_FABS) return false;
   if (!starts_at_number || group->stops_at_nan) return true;
@@ -296,9 +210,21 @@ static void become_scan(Formulas *all, Group *group) {
   else group->combiner.operation.predicate = group->wins;
 }
 
+/* With `m > x ? m : x`, a NaN and the number after it decide the whole state, whatever it was before. */
+static bool forgets_at_nan(const Candidate *candidate, const Reading *reading) {
+  const Model *model = candidate->model;
+  if (!predicate_is_float(candidate->family) || candidate->held->kind != FORMULA_STATE) return false;
+  for (uint32_t i = 0; i < model->states.count; i++)
+    if (!(candidate->members & state_bit(i)) || candidate->next[HELD_NAN][i]->states) return false;
+  Formula after_two = candidate->next[BOTH_NAN][candidate->held->number];
+  return candidate->next[KEY_NAN][candidate->held->number] == candidate->key &&
+         (after_two == candidate->key || after_two == candidate->held) &&
+         reading->guard == model->formulas->always && !model->stores.count && !model_leaves_early(model);
+}
+
 static bool adopt(Candidate *candidate, const Reading *reading, Permissions permissions,
                   Strategies *strategies) {
-  Model *model = candidate->model;
+  const Model *model = candidate->model;
   bool is_stored = states_stored(model) & candidate->members;
   Group groups[TIE_BY_SIGN + 1];
   uint32_t count = 0;
@@ -316,6 +242,8 @@ static bool adopt(Candidate *candidate, const Reading *reading, Permissions perm
   for (StateSet rest = candidate->members; rest; rest &= rest - 1)
     strategies->payloads[first_member(rest)] = reading->payloads[first_member(rest)];
   strategies->stops = candidate->leaves[KEY_EQUAL];
+  if (forgets_at_nan(candidate, reading))
+    strategies->restart = formula_compare(model->formulas, FCMP_UNO, candidate->key, candidate->key);
   return true;
 }
 
@@ -329,34 +257,34 @@ static StateSet dependents_of(const Model *model, StateSet set) {
   return set;
 }
 
-static bool propose(Candidate *candidate, Formula formula) {
-  const Extremum *extremum = extremum_of(formula);
-  if (!extremum && !is_comparison(formula)) return false;
-  bool is_second = formula->operands[0]->states;
-  candidate->key = formula->operands[is_second];
-  candidate->held = formula->operands[!is_second];
-  candidate->family = extremum ? extremum->picks_first : formula->operation.predicate;
-  Formula key = candidate->key, held = candidate->held;
-  if (key->states || !key->varies || key->is_fragile || !held->states || held->varies || held->follows_exit)
-    return false;
-  candidate->members = dependents_of(candidate->model, held->states);
-  return !predicate_is_equality(candidate->family) && type_packs_as_data(formula_type(key));
+static bool try_selection(Candidate *candidate, Permissions permissions, Strategies *strategies) {
+  Relation end = predicate_is_float(candidate->family) ? RELATION_COUNT : KEY_NAN;
+  for (Relation relation = KEY_LESS; relation < end; relation++) fill_column(candidate, relation);
+  Reading reading = {0};
+  return read_ordered_columns(candidate, &reading) && adopt(candidate, &reading, permissions, strategies);
 }
 
 void match_selections(Model *model, Permissions permissions, Strategies *strategies) {
   FormulaSet used = {0};
   for (uint32_t i = 0; i < model->states.count; i++)
     formula_set_add(model->formulas, &used, model->states.items[i].next);
-  Candidate *candidate = arena_allocate(model->arena, sizeof *candidate);
   for (uint32_t i = 0, tries = 0; i < used.members.count && tries < LIMIT_SELECTION_CANDIDATES; i++) {
-    Model current = *model;
-    current.leaves = strategies->stops;
-    candidate->model = &current;
-    if (!propose(candidate, used.members.items[i]) || candidate->members & strategies->assigned) continue;
+    Contest contest;
+    if (!as_contest(used.members.items[i], &contest)) continue;
+    StateSet members = dependents_of(model, contest.held->states);
+    if (members & strategies->assigned) continue;
     tries++;
-    Relation end = predicate_is_float(candidate->family) ? RELATION_COUNT : KEY_NAN;
-    for (Relation relation = KEY_LESS; relation < end; relation++) fill_column(candidate, relation);
-    Reading reading = {0};
-    if (read_ordered_columns(candidate, &reading)) adopt(candidate, &reading, permissions, strategies);
+    Candidate candidate = {.model = model,
+                           .key = contest.key,
+                           .held = contest.held,
+                           .family = contest.family,
+                           .members = members,
+                           .exits = strategies->stops};
+    if (try_selection(&candidate, permissions, strategies)) continue;
+    /* A ranking may have to be done again in scalar code, which nothing else must notice. */
+    Group group;
+    if (!model->stores.count && !model->is_reshaped && !(strategies->stops->states & members) &&
+        match_ranking(model, &contest, members, &group))
+      strategies_add(model, strategies, group);
   }
 }

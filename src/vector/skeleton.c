@@ -3,7 +3,7 @@
 #include "pass/clone.h"
 #include "pass/emit.h"
 #include "vector/blocks.h"
-#include "vector/widen.h"
+#include "vector/carry.h"
 
 /* What passes between vector and scalar code: these, and then the states. */
 enum {
@@ -119,8 +119,8 @@ static Value final_value(Skeleton *skeleton, Value value, const Value *states) {
                      emit_here(emitter, model->last_iteration, model->index_type));
 }
 
-/* Leaves the loop if all of it has run, and returns whether it may not have. `otherwise` then follows. */
-static bool leave_if_done(Skeleton *skeleton, Progress progress, const Value *point,
+/* Leaves the loop if all of it has run. */
+static void leave_if_done(Skeleton *skeleton, Progress progress, const Value *point,
                           const Landing *otherwise) {
   Emitter *emitter = &skeleton->emitter;
   const Model *model = emitter->model;
@@ -132,11 +132,10 @@ static bool leave_if_done(Skeleton *skeleton, Progress progress, const Value *po
             current_block(emitter));
   if (value_is_all_ones(fn, is_done)) {
     emit_jump(emitter, model->final_exit);
-    return false;
+    return;
   }
   landing_note(emitter, otherwise, point);
   emit_branch(emitter, is_done, model->final_exit, otherwise->block);
-  return true;
 }
 
 /* Gives a header phi, or its copy, the value that it has at the point. */
@@ -213,6 +212,24 @@ static void emit_replay(Skeleton *skeleton, Block preheader) {
       NO_METADATA);
 }
 
+/* Where the state forgets what came before a NaN, only the last NaN matters. */
+static Value skip_to_last_restart(Emitter *emitter, Value index) {
+  Formula restart = emitter->plan->strategies.restart;
+  Value last = emit_binary(emitter, OP_SUB, emitter->limit, emit_index(emitter, 1));
+  Value is_last_one =
+      build_unary(&emitter->builder, OP_FREEZE, evaluate(emitter, restart, last, NULL, NULL), 0);
+  Fork fork;
+  if (fork_open(emitter, &fork, build_not(&emitter->builder, is_last_one), "vector.restart", &index, 1)) {
+    Found found = emit_search(
+        emitter,
+        &(Search){.guard = restart, .is_backward = true, .from = emitter->limit, .end = emitter->limit});
+    index = emit_select(emitter, found.exists,
+                        emit_intrinsic(emitter, INTRINSIC_UMAX, found.iteration, index), index);
+    fork_close(emitter, &fork);
+  }
+  return index;
+}
+
 /* While vector code keeps stopping early, scalar code gets twice as long each time. */
 static void emit_handover(Skeleton *skeleton, const Landing *unfinished, Value stopped, Value last_budget) {
   Emitter *emitter = &skeleton->emitter;
@@ -225,6 +242,8 @@ static void emit_handover(Skeleton *skeleton, const Landing *unfinished, Value s
     landing_jump_if(emitter, emit_binary(emitter, OP_AND, has_moved, build_not(&emitter->builder, stopped)),
                     &skeleton->again, point, "vector.stopped");
   }
+  if (emitter->plan->strategies.restart)
+    point[POINT_INDEX] = skip_to_last_restart(emitter, point[POINT_INDEX]);
   Value is_worthwhile = emit_compare(emitter, ICMP_UGE, gained, emit_index(emitter, 2 * lanes));
   point[POINT_BUDGET] = emit_select(emitter, is_worthwhile, skeleton->start[POINT_BUDGET],
                                     emit_binary(emitter, OP_ADD, last_budget, last_budget));
@@ -266,6 +285,8 @@ static void emit_vector_code(Skeleton *skeleton, Block preheader) {
                   "vector.fit");
 
   Progress progress = run_blocks(emitter, point + POINT_STATES);
+  landing_jump_if(emitter, carry_is_in_doubt(emitter, point + POINT_STATES), &skeleton->scalar, entry,
+                  "vector.sure");
   point[POINT_INDEX] = progress.index;
   point[POINT_BUDGET] = entry[POINT_BUDGET];
   Landing unfinished =

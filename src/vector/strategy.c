@@ -139,19 +139,7 @@ static bool seldom_changes(Formula formula, Formula self) {
   if (formula->operands[0] != self && formula->operands[1] != self) return false;
   if (formula_is(formula, OP_ADD))
     return formula_is(other, OP_ZEXT) && other->states && formula_type(other->operands[0]) == TYPE_I1;
-  switch (formula->operation.intrinsic) {
-  case INTRINSIC_SMAX:
-  case INTRINSIC_SMIN:
-  case INTRINSIC_UMAX:
-  case INTRINSIC_UMIN:
-  case INTRINSIC_MAXNUM:
-  case INTRINSIC_MINNUM:
-  case INTRINSIC_MAXIMUM:
-  case INTRINSIC_MINIMUM:
-  case INTRINSIC_MAXIMUMNUM:
-  case INTRINSIC_MINIMUMNUM: return true;
-  default: return formula_is(formula, OP_OR) || formula_is(formula, OP_AND);
-  }
+  return extremum_order(formula) || formula_is(formula, OP_OR) || formula_is(formula, OP_AND);
 }
 
 /* A condition that holds at least whenever the formula is not the state itself. */

@@ -3,6 +3,7 @@
 
 #include "target/target.h"
 #include "vector/model.h"
+#include "vector/relation.h"
 
 typedef enum Strategy {
   /* An associative operation. Each lane folds its share of `input`, and the lanes are folded at the end. */
@@ -13,6 +14,8 @@ typedef enum Strategy {
   /* The same with payloads. Only the key is reduced, while the block that holds the winner is remembered. One
    * search of that block finds the winning iteration, and the payloads are computed for it alone. */
   STRATEGY_LOCATE,
+  /* The best few keys. Each lane keeps its own, and those are merged at the end. */
+  STRATEGY_RANK,
   /* Payloads from the last iteration that passes `guard`: one search from the end. */
   STRATEGY_LAST,
   /* An associative operation whose running value is used: log-step shuffles within each vector. */
@@ -42,6 +45,13 @@ typedef enum Tie {
   TIE_BY_SIGN, /* As the `maxnum` family decides between zeros. */
 } Tie;
 
+/* Sums whose terms a machine computes and adds up several at a time, from two narrow inputs. */
+typedef enum GroupedSum {
+  SUM_PLAIN,
+  SUM_BYTE_DISTANCES, /* |a - b| of unsigned bytes: eight make one 64-bit lane. */
+  SUM_SHORT_PRODUCTS, /* a * b of signed 16-bit numbers: two make one 32-bit lane. */
+} GroupedSum;
+
 /* States that are carried together. */
 typedef struct Group {
   Strategy strategy;
@@ -49,6 +59,8 @@ typedef struct Group {
   Formula input; /* What an iteration contributes: the identity where `guard` fails. */
   Formula guard;
   Combiner combiner;
+  GroupedSum sum;
+  Formula second_input;
 
   /* Selections: an iteration that passes `guard` wins if `key P held`. */
   Formula key, held;
@@ -59,14 +71,23 @@ typedef struct Group {
   bool stops_at_nan;     /* A NaN `key` calls for scalar code. */
   bool waits_for_number; /* So does a NaN in `held`. */
 
-  int64_t bytes_per_step; /* COMPRESS: what a pointer advances by, or 0 for an index. */
+  uint32_t places[MAX_RANKED], place_count; /* RANK: the members, best first. */
+  int64_t bytes_per_step;                   /* COMPRESS: what a pointer advances by, or 0 for an index. */
 } Group;
+
+/* The vectors that each part of a block accumulates into. */
+static inline uint32_t accumulator_count(const Group *group) {
+  return group->strategy == STRATEGY_REDUCE || group->strategy == STRATEGY_EXTREME ? 1 : group->place_count;
+}
 
 typedef struct Strategies {
   Array(Group) groups;
   StateSet assigned, quiet;
   Formula payloads[MAX_STATES]; /* By state: what a winning iteration leaves there. */
   Formula stops;                /* An iteration for which this holds is for scalar code to run. */
+  /* If set: after an iteration for which this holds and one for which it does not, the state is the same
+   * whatever came before. */
+  Formula restart;
 } Strategies;
 
 typedef struct Permissions {
@@ -91,7 +112,14 @@ bool combiner_for(Module *module, Operation operation, Combiner *combiner);
 /* Whether `next` is `self` combined with an input that does not depend on it. */
 bool match_reduction(const Model *model, const Target *target, const State *state, Group *group);
 
+/* ranking.c */
+
+bool match_ranking(const Model *model, const Contest *contest, StateSet members, Group *group);
+
 /* selection.c */
+
+/* Keeps the better of two keys by a strict order. */
+Combiner key_combiner(Module *module, Type type, Predicate beats);
 
 /* Finds the states that follow the greatest or least of some key, and gives them groups. */
 void match_selections(Model *model, Permissions permissions, Strategies *strategies);

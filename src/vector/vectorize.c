@@ -1,7 +1,8 @@
 /* The loop vectorizer's pass: for each innermost loop, a model, a plan, and then code.
  *
  *   model.c, reshape.c       what the loop computes, as formulas
- *   strategy.c               how to carry each part of its state; helped by reduction.c and selection.c
+ *   strategy.c               how to carry each part of its state; helped by reduction.c, selection.c
+ *                            and ranking.c
  *   streams.c, dependence.c  how to access memory, and in which order
  *   plan.c, cost.c           whether it pays, and the shape of the loops
  *   skeleton.c, blocks.c     the control flow; widen.c, access.c, carry.c and search.c fill it
@@ -59,6 +60,7 @@ static String describe(const Plan *plan, Arena *arena) {
       [STRATEGY_REDUCE] = "a reduction",
       [STRATEGY_EXTREME] = "an extreme",
       [STRATEGY_LOCATE] = "an extreme and where it is",
+      [STRATEGY_RANK] = "the best few",
       [STRATEGY_LAST] = "the last match",
       [STRATEGY_SCAN] = "a running value",
       [STRATEGY_RECURRENCE] = "the previous value",
