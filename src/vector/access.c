@@ -62,8 +62,9 @@ static Parts part_addresses(Widener *widener, const Stream *stream) {
   for (uint32_t part = 0; part < window->parts; part++) {
     uint64_t elements = (uint64_t)part * window->lanes * stream->factor;
     if (leader->stride < 0) elements = 1 - elements - window->lanes;
-    addresses[part] =
-        build_gep(&emitter->builder, formula_type(leader->data), first, emit_index(emitter, elements), flags);
+    addresses[part] = !elements ? first
+                                : build_gep(&emitter->builder, formula_type(leader->data), first,
+                                            emit_index(emitter, elements), flags);
   }
   return addresses;
 }
