@@ -338,20 +338,30 @@ static void look_through_signs(const Function *fn, ClassTest *test) {
   }
 }
 
+ClassTest class_test_against(const Function *fn, Predicate predicate, Float constant) {
+  Query query = {fn, NOT_KNOWN};
+  ClassTest test = {NO_VALUE, 0, 0};
+  for (FloatClasses class = 1; class & FLOAT_CLASS_ALL; class <<= 1) {
+    unsigned outcomes = outcomes_against(&query, class, constant);
+    test.if_true |= when(outcomes & predicate, class);
+    test.if_false |= when(outcomes & ~(unsigned)predicate, class);
+  }
+  return test;
+}
+
 bool comparison_as_class_test(const Function *fn, Comparison comparison, ClassTest *test) {
   Float constant;
-  bool is_reflexive = comparison.left == comparison.right;
-  if (!predicate_is_float(comparison.predicate) ||
-      (!is_reflexive && !as_float(fn, comparison.right, &constant)))
+  if (!predicate_is_float(comparison.predicate)) return false;
+  if (comparison.left == comparison.right) {
+    test->if_true = when(comparison.predicate & OUTCOME_UNORDERED, FLOAT_CLASS_NAN) |
+                    when(comparison.predicate & OUTCOME_EQUAL, NUMBERS);
+    test->if_false = FLOAT_CLASS_ALL & ~test->if_true;
+  } else if (as_float(fn, comparison.right, &constant)) {
+    *test = class_test_against(fn, comparison.predicate, constant);
+  } else {
     return false;
-  Query query = {fn, NOT_KNOWN};
-  *test = (ClassTest){comparison.left, 0, 0};
-  for (FloatClasses class = 1; class & FLOAT_CLASS_ALL; class <<= 1) {
-    unsigned outcomes = class & FLOAT_CLASS_NAN ? OUTCOME_UNORDERED : OUTCOME_EQUAL;
-    if (!is_reflexive) outcomes = outcomes_against(&query, class, constant);
-    test->if_true |= when(outcomes & comparison.predicate, class);
-    test->if_false |= when(outcomes & ~(unsigned)comparison.predicate, class);
   }
+  test->subject = comparison.left;
   look_through_signs(fn, test);
   return true;
 }

@@ -32,6 +32,8 @@ typedef struct ClassTest {
   FloatClasses if_true, if_false;
 } ClassTest;
 
+/* Without a subject. */
+ClassTest class_test_against(const Function *fn, Predicate predicate, Float constant);
 /* Reads an fcmp with a constant or of a value with itself, looking through fabs and fneg. */
 bool comparison_as_class_test(const Function *fn, Comparison comparison, ClassTest *test);
 /* Reads such an fcmp, or a call of `llvm.is.fpclass`. */

@@ -34,6 +34,10 @@ static inline Range range_plus(Range range, uint64_t offset) {
   return range;
 }
 Range range_complement(Range range);
+/* Whether it is the negative numbers, or the others. */
+static inline bool is_sign_test(Range range) {
+  return range.span == sign_bit(range.width) - 1 && !(range.first & range.span);
+}
 /* These two fail if the result would have two parts. */
 bool range_union(Range a, Range b, Range *result);
 bool range_intersection(Range a, Range b, Range *result);

@@ -144,8 +144,7 @@ static int compare_with_function(const void *name, const void *function) {
   return string_compare(*(const String *)name, string_from(((const LibraryFunction *)function)->name));
 }
 
-/* Turns the name of a function on `type` into that of the one on double. */
-static bool remove_type_suffix(String *name, Type type) {
+bool remove_type_suffix(String *name, Type type) {
   if (type == TYPE_FLOAT) return remove_suffix(name, STRING("f"));
   if (type == TYPE_FP128 && remove_suffix(name, STRING("f128"))) return true;
   return type == TYPE_DOUBLE ||
@@ -172,16 +171,20 @@ static Constant fold_nan(const Call *call) {
   return constant_from_words(module, call->type, float_nan(float_format_of(call->type), parsed.number).words);
 }
 
-static bool is_builtin(const Call *call, String name) {
-  Module *module = call->module;
-  if (global_is_local(call->callee) || call->shape->calling_convention != call->callee->calling_convention)
-    return false;
-  if (has_attribute(call, ATTRIBUTE_NOBUILTIN) && !has_attribute(call, ATTRIBUTE_BUILTIN)) return false;
-  AttributeSet caller = function_attributes(call->fn);
+bool is_builtin_call(const Function *fn, const CallShapeRow *shape, const GlobalRow *callee) {
+  Module *module = fn->module;
+  Call call = {.fn = fn, .module = module, .shape = shape, .callee = callee};
+  if (global_is_local(callee) || shape->calling_convention != callee->calling_convention) return false;
+  if (has_attribute(&call, ATTRIBUTE_NOBUILTIN) && !has_attribute(&call, ATTRIBUTE_BUILTIN)) return false;
+  AttributeSet caller = function_attributes(fn);
   if (!attributes_have(module, caller, ATTRIBUTE_STRING)) return true;
-  return !attributes_find_string(module, caller, "no-builtins") &&
-         !attributes_find_string(
-             module, caller, arena_format(&module->scratch, "no-builtin-%.*s", STRING_ARGUMENTS(name)).bytes);
+  ArenaMark mark = arena_mark(&module->scratch);
+  String key =
+      arena_format(&module->scratch, "no-builtin-%.*s", STRING_ARGUMENTS(symbol_text(module, callee->name)));
+  bool is_builtin = !attributes_find_string(module, caller, "no-builtins") &&
+                    !attributes_find_string(module, caller, key.bytes);
+  arena_release(&module->scratch, mark);
+  return is_builtin;
 }
 
 static Constant fold_library_call(const Call *call, String name) {
@@ -191,13 +194,14 @@ static Constant fold_library_call(const Call *call, String name) {
   if (remove_prefix(&stem, STRING("__")) && !remove_suffix(&stem, STRING("_finite"))) return NO_CONSTANT;
   if (!remove_type_suffix(&stem, type)) return NO_CONSTANT;
   if (string_is(stem, "nan"))
-    return type == call->type && is_builtin(call, name) ? fold_nan(call) : NO_CONSTANT;
+    return type == call->type && is_builtin_call(call->fn, call->shape, call->callee) ? fold_nan(call)
+                                                                                      : NO_CONSTANT;
 
   const LibraryFunction *function =
       bsearch(&stem, math_functions, COUNT_OF(math_functions), sizeof *function, compare_with_function);
   if (!function || call->shape->argument_count != primitive_operand_count(function->primitive) ||
       type_is_vector(call->module, call->type) || !fits_signature(call, function->primitive, &type) ||
-      !is_builtin(call, name))
+      !is_builtin_call(call->fn, call->shape, call->callee))
     return NO_CONSTANT;
   Folding folding = start(call, function->primitive);
   folding.sets_errno = may_write_errno(call);

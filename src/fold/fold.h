@@ -1,7 +1,7 @@
 /* Constant folding: exact, and the same on every host. */
 #pragma once
 
-#include "ir/function.h"
+#include "ir/call.h"
 
 /* The result of an operation whose operands are all constant, given in the instruction's order (so a call's
  * callee is last), or none if it cannot or may not be folded. A call folds only if it may then be erased.
@@ -22,3 +22,8 @@ Constant fold_load_from(Module *module, Type type, Constant contents, int64_t of
 /* The text before the first NUL at an address in constant data, which that NUL follows. False if that is not
  * known. */
 bool fold_string(Module *module, Constant address, String *text);
+
+/* Whether a direct call means what the C library's function of that name does. */
+bool is_builtin_call(const Function *fn, const CallShapeRow *shape, const GlobalRow *callee);
+/* Turns the name of a mathematical function on `type` into that of the one on double. */
+bool remove_type_suffix(String *name, Type type);

@@ -19,6 +19,12 @@ enum {
   LIMIT_POISON_VISITS = 24,  /* Instructions examined to show that a value is not poison. */
   LIMIT_POISON_DEPTH = 3,    /* Instructions that poison is followed through. */
 
+  /* Local simplification */
+  LIMIT_REDUCTION_DEPTH =
+      2,                 /* Reductions that one reduction may try in turn, on operands that it supposes. */
+  LIMIT_TREE_DEPTH = 4,  /* Levels of an expression that is rewritten as a whole. */
+  LIMIT_LANE_STEPS = 70, /* Insertions and shuffles that a lane or an element is followed through. */
+
   /* Memory analysis */
   LIMIT_POINTER_STEPS = 12,  /* Address computations followed back from one pointer. */
   LIMIT_INDEX_STEPS = 4,     /* Additions, scalings and extensions looked through in one index. */

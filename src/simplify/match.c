@@ -26,10 +26,8 @@ typedef struct Search {
 
 static uint16_t shape_of_operation(const Module *module, const Operation *operation) {
   if (operation->op != OP_CALL) return operation->op;
-  const CallShapeRow *shape = call_shape_row(module, operation->shape);
-  bool is_plain = operation->intrinsic && !shape->bundle_count &&
-                  !attribute_list_has(module, shape->attributes, SLOT_FUNCTION, ATTRIBUTE_STRICTFP);
-  return shape_of(OP_CALL, is_plain ? operation->intrinsic : NOT_INTRINSIC);
+  return shape_of(OP_CALL, operation->intrinsic && is_ordinary_call(module, *operation) ? operation->intrinsic
+                                                                                        : NOT_INTRINSIC);
 }
 
 static const Operation *slot_operation(const Search *search, unsigned slot) {
@@ -370,9 +368,7 @@ static Value apply_rules(const Subject *subject, Value instruction, Builder *bui
 Value reduce_by_rules(const Subject *subject) { return apply_rules(subject, NO_VALUE, NULL); }
 
 Value combine_by_rules(Builder *builder, Value instruction) {
-  Value operands[MAX_SUBJECT_OPERANDS];
-  Subject subject;
-  return read_subject(builder->fn, instruction, operands, &subject)
-             ? apply_rules(&subject, instruction, builder)
-             : NO_VALUE;
+  SubjectCopy copy;
+  return copy_subject(builder->fn, instruction, 0, &copy) ? apply_rules(&copy.subject, instruction, builder)
+                                                          : NO_VALUE;
 }

@@ -4,7 +4,7 @@
  * For each choice of types, the constants and then the variables take all their values if those are few
  * enough, which they are at the small widths; otherwise they take samples that favour edge cases. A variable
  * may be poison, and one that the result uses twice may be undef. Under `reassoc`, `arcp` or `afn` a rule is
- * held only to the cases in which nothing is rounded. */
+ * held only to the cases in which nothing is rounded and no NaN is computed. */
 #include "rules/compiler.h"
 #include "rules/semantics.h"
 

@@ -13,7 +13,7 @@ static const uint16_t ranks[] = {
     OP_XOR,     OP_AND,      OP_ADD,     OP_SUB,     OP_SHL,     OP_LSHR,    OP_ASHR,        OP_SELECT,
     OP_MUL,     OP_UDIV,     OP_UREM,    OP_SDIV,    OP_SREM,    OP_FADD,    OP_FSUB,        OP_FMUL,
     OP_FDIV,    CALL(ABS),   CALL(UMIN), CALL(UMAX), CALL(SMIN), CALL(SMAX), CALL(UADD_SAT), CALL(USUB_SAT),
-    CALL(UCMP), CALL(BSWAP), OP_ICMP,    OP_FCMP,    OP_TRUNC,   OP_FPTRUNC,
+    CALL(UCMP), CALL(BSWAP), CALL(EXP2), OP_ICMP,    OP_FCMP,    OP_TRUNC,   OP_FPTRUNC,
 };
 
 static int size_of(const Expression *e) {

@@ -167,6 +167,7 @@ double round_to_width(long double number, uint32_t width) {
 
 /* The result of arithmetic, given with more precision. */
 static double computed(const Step *step, long double exact) {
+  step->world->has_rounded |= isnan(exact);
   if (isnan(exact)) return choose(step->world) ? -NAN : NAN;
   double rounded = round_to_width(exact, step->width);
   step->world->has_rounded |= rounded != exact;
