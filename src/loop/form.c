@@ -119,6 +119,7 @@ static void dedicate_target(Function *fn, const Loops *forest, Block target, Are
  * branch serves as the latch of two loops. */
 bool simplify_loops(PassContext *context, Function *fn) {
   if (fn->entry == fn->last_block || !loops_of(context, fn)->count) return false;
+  if (context->simple_loops == loops_of(context, fn)) return false;
   uint32_t version = fn->cfg_version;
   erase_unreachable_blocks(fn);
   const Loops *forest = loops_of(context, fn);
@@ -131,6 +132,7 @@ bool simplify_loops(PassContext *context, Function *fn) {
     loop_ensure_preheader(fn, forest->loops[i], context->scratch);
     loop_ensure_latch(fn, forest->loops[i], context->scratch);
   }
+  context->simple_loops = loops_of(context, fn);
   return fn->cfg_version != version;
 }
 

@@ -8,7 +8,7 @@ const Dominators *dominators_of(PassContext *context, const Function *fn) {
     context->analyzed = fn;
     context->analyzed_version = fn->cfg_version;
     context->dominators = dominators_compute(fn, &context->analysis_arena);
-    context->loops = NULL;
+    context->loops = context->simple_loops = NULL;
   }
   return context->dominators;
 }
@@ -26,7 +26,7 @@ void forget_analyses(PassContext *context) {
 
 void remark(PassContext *context, const Function *fn, Metadata location, RemarkKind kind, const char *name,
             const char *format, ...) {
-  if (!context->deliver_remark) return;
+  if (!context->deliver_remark || (kind != REMARK_WARNING && !context->wants_remarks)) return;
   ArenaMark mark = arena_mark(context->scratch);
   va_list arguments;
   va_start(arguments, format);

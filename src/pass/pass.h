@@ -37,6 +37,7 @@ typedef struct PassContext {
   /* Null unless someone listens. */
   void (*deliver_remark)(void *state, const Remark *remark);
   void *remark_state;
+  bool wants_remarks; /* Of other kinds than warnings. */
 
   /* The cache behind `dominators_of` and `loops_of`. */
   Arena analysis_arena;
@@ -44,6 +45,7 @@ typedef struct PassContext {
   uint32_t analyzed_version;
   const Dominators *dominators;
   const Loops *loops;
+  const Loops *simple_loops; /* The same, if `simplify_loops` has nothing more to do. */
 } PassContext;
 
 /* 0 for speed, 1 for -Os and 2 for -Oz, by the options or the function's attributes. */

@@ -59,6 +59,7 @@ typedef struct PipelineListener {
   /* Text that an option or a pass asked for: for a file of that name, or if there is none for the log. */
   void (*report)(void *state, String file, String text);
   void *state;
+  bool wants_remarks; /* Of other kinds than warnings. */
 } PipelineListener;
 
 typedef enum PipelineResult { PIPELINE_UNCHANGED, PIPELINE_CHANGED, PIPELINE_INVALID_IR } PipelineResult;

@@ -90,6 +90,7 @@ PipelineResult pipeline_run(Module *module, Pipeline pipeline, const PipelineOpt
                                  .scratch = &runner.scratch,
                                  .deliver_remark = listener->remark,
                                  .remark_state = listener->state,
+                                 .wants_remarks = listener->wants_remarks,
                                  .analysis_arena.heap = module->heap};
   if (options->time_passes) runner.times = arena_new(&runner.scratch, PassTime, pass_count);
   bool changed = run_stages(&runner, pipeline);

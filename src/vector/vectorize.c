@@ -113,7 +113,7 @@ static bool vectorize(PassContext *context, Function *fn, const Target *target, 
   for (uint32_t i = model_build(&models[0], *evolutions, loop, context->scratch) ? list_models(models) : 0;
        i-- > 0;) {
     if (!plan_loop(&plan, &models[i], target, request) || !put_in_form(tree, &models[i])) continue;
-    if (context->deliver_remark)
+    if (context->wants_remarks)
       remark(context, fn, location, REMARK_PASSED, "Vectorized", "%s",
              describe(&plan, context->scratch).bytes);
     emit_plan(&plan, location);
