@@ -204,13 +204,39 @@ Block block_split(Function *fn, Value first) {
   return rest;
 }
 
-void block_merge_into_predecessor(Function *fn, Block block) {
-  Block predecessor = sole_predecessor(fn, block);
-  assert(predecessor != block && jump_target(fn, predecessor) == block);
+void erase_single_entry_phis(Function *fn, Block block) {
   FOR_EACH_PHI (phi, fn, block) {
     Value value = operand(fn, phi, 0);
     instruction_replace(fn, phi, value == phi ? value_poison(fn, type_of(fn, phi)) : value);
   }
+}
+
+void block_merge_into_successor(Function *fn, Block block) {
+  Block successor = jump_target(fn, block);
+  assert(successor != block && sole_predecessor(fn, successor) == block);
+  erase_single_entry_phis(fn, successor);
+  instruction_erase(fn, block_terminator(fn, block));
+  BlockRow *earlier = block_row(fn, block), *later = block_row(fn, successor);
+  Record *records = &notes_of(fn, later->first)->last_record;
+  *records = records_join(fn, earlier->last_record, *records);
+  for (Value value = earlier->first; value; value = next_instruction(fn, value))
+    node_of(fn, value)->block = successor;
+  if (earlier->first) {
+    node_of(fn, earlier->last)->next = later->first;
+    node_of(fn, later->first)->previous = earlier->last;
+    later->first = earlier->first;
+  }
+  earlier->first = earlier->last = NO_VALUE;
+  *notes_of(fn, later->label) = *notes_of(fn, earlier->label);
+  FOR_EACH_USE (edge, fn, earlier->label) use_set(fn, edge, later->label);
+  block_move(fn, successor, block);
+  block_erase(fn, block);
+}
+
+void block_merge_into_predecessor(Function *fn, Block block) {
+  Block predecessor = sole_predecessor(fn, block);
+  assert(predecessor != block && jump_target(fn, predecessor) == block);
+  erase_single_entry_phis(fn, block);
   instruction_erase(fn, block_terminator(fn, predecessor));
   move_tail(fn, block_first(fn, block), predecessor);
   block_erase(fn, block);

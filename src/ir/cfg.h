@@ -82,8 +82,13 @@ void terminator_erase(Function *fn, Block block);
 void terminator_become_jump(Function *fn, Block block, Block successor);
 /* Moves `first` and what follows it to a new block, to which the old one then jumps. */
 Block block_split(Function *fn, Value first);
+/* Replaces the phis of a block with one incoming edge by their values. */
+void erase_single_entry_phis(Function *fn, Block block);
 /* Appends a block to its sole predecessor, which jumps to it, and erases it. */
 void block_merge_into_predecessor(Function *fn, Block block);
+/* The same the other way round, at a cost that depends only on the earlier block, which is erased. The later
+ * one takes its place and name. Neither has had its address taken. */
+void block_merge_into_successor(Function *fn, Block block);
 /* False if the target is an exception pad, or the source cannot be given another target. */
 bool edge_can_split(const Function *fn, Block source, Block target);
 /* Routes all edges from these distinct predecessors through a new block, placed before `block`. */

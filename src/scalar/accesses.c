@@ -36,7 +36,7 @@ Value simplify_load(Walk *walk, Value load) {
   Function *fn = walk->fn;
   if (!is_plain_access(fn, load)) return NO_VALUE;
   Value result = load_constant(fn, load);
-  if (!result && walk->parts & PART_LOCAL_MEMORY && (walk->is_fresh || walk->parts & PART_SETTLED_LOADS))
+  if (!result && walk->parts & PART_LOCAL_MEMORY && (walk->is_fresh || walk->parts & PART_THOROUGH))
     result = find_loaded_value(walk, load);
   return !result && walk->parts & PART_COMBINE ? load_both_choices(fn, load) : result;
 }

@@ -7,8 +7,9 @@
 
 /* ---- Learning ---- */
 
-static uint32_t innermost_fact(Walk *walk, Value value) {
-  ValueState *state = walk_state(walk, value);
+static inline uint32_t innermost_fact(Walk *walk, Value value) {
+  if (value >= walk->states.count) return 0;
+  ValueState *state = &walk->states.items[value];
   while (state->fact && !dominates(walk->tree, walk->facts.items[state->fact].block, walk->block))
     state->fact = walk->facts.items[state->fact].outer;
   return state->fact;
@@ -21,12 +22,17 @@ static void file_under(Walk *walk, Value subject, Comparison comparison) {
   walk_state(walk, subject)->fact = walk->facts.count - 1;
 }
 
+static bool is_offset(const Function *fn, Value value) {
+  return opcode_form(opcode_of(fn, value)) == FORM_BINARY;
+}
+
 static void learn_comparison(Walk *walk, Comparison comparison) {
   Value subject;
   Range range;
   file_under(walk, comparison.left, comparison);
   file_under(walk, comparison.right, comparison_swapped(comparison));
-  if (as_range_test(walk->fn, comparison, &subject, &range) && subject != comparison.left)
+  if (is_offset(walk->fn, comparison.left) && as_range_test(walk->fn, comparison, &subject, &range) &&
+      subject != comparison.left)
     file_under(walk, subject, comparison);
 }
 
@@ -34,8 +40,10 @@ static void learn_condition(Walk *walk, Value condition, bool truth, unsigned de
   Function *fn = walk->fn;
   Comparison comparison;
   Value parts[2];
-  file_under(walk, condition, (Comparison){ICMP_EQ, condition, value_bool(fn, truth)});
-  if (as_comparison(fn, condition, truth, &comparison)) return learn_comparison(walk, comparison);
+  bool is_comparison = as_comparison(fn, condition, truth, &comparison);
+  if (!is_comparison || !has_one_use(fn, condition))
+    file_under(walk, condition, (Comparison){ICMP_EQ, condition, value_bool(fn, truth)});
+  if (is_comparison) return learn_comparison(walk, comparison);
   if (depth == LIMIT_CONDITION_DEPTH) return;
   if ((parts[0] = as_not(fn, condition))) return learn_condition(walk, parts[0], !truth, depth + 1);
   if (!as_junction(fn, condition, truth, parts)) return;
@@ -171,7 +179,7 @@ static Truth truth_at(Walk *walk, Comparison query, Value user) {
   Value subject;
   Range range;
   add_known(walk, query.left, user, &known);
-  if (as_range_test(fn, query, &subject, &range) && subject != query.left)
+  if (is_offset(fn, query.left) && as_range_test(fn, query, &subject, &range) && subject != query.left)
     add_known(walk, subject, user, &known);
   for (uint32_t position = 0; position < known.count; position++) {
     Truth truth = comparison_implies(fn, known.items[position], query);
@@ -271,8 +279,8 @@ Value apply_facts(Walk *walk, Value instruction) {
   if (result) return result;
   if (op == OP_BRANCH || op == OP_SELECT) return decide_condition(walk, instruction);
   OpcodeForm form = opcode_form(op);
-  bool may_narrow =
-      walk->parts & PART_NARROW && (form == FORM_BINARY || op == OP_SEXT || op == OP_ZEXT || op == OP_TRUNC);
+  bool may_narrow = walk->parts & PART_NARROW && (walk->is_fresh || walk->parts & PART_THOROUGH) &&
+                    (form == FORM_BINARY || op == OP_SEXT || op == OP_ZEXT || op == OP_TRUNC);
   if (!(may_narrow || form == FORM_COMPARE || intrinsic_of(fn, instruction)) ||
       !has_constrained_operand(walk, instruction))
     return NO_VALUE;

@@ -32,13 +32,18 @@ static bool has_one_target(const Function *fn, Block block, Block *target) {
   return *target;
 }
 
+static bool test_the_same(const Function *fn, Value a, Value b) {
+  return a == b || (opcode_form(opcode_of(fn, a)) == FORM_COMPARE && opcode_of(fn, a) == opcode_of(fn, b) &&
+                    operand(fn, a, 0) == operand(fn, b, 0));
+}
+
 /* What the branches on the only path to the block say about its condition. */
 static Truth implied_condition(const Function *fn, Block block, Value condition) {
   Block above;
   for (unsigned step = 0; step < LIMIT_IMPLYING_BRANCHES && (above = sole_predecessor(fn, block));
        step++, block = above) {
     Value branch = block_terminator(fn, above);
-    if (opcode_of(fn, branch) == OP_BRANCH) {
+    if (opcode_of(fn, branch) == OP_BRANCH && test_the_same(fn, operand(fn, branch, 0), condition)) {
       Truth truth =
           condition_implies(fn, operand(fn, branch, 0), label_operand(fn, branch, 1) == block, condition);
       if (truth != NOT_KNOWN) return truth;
@@ -70,19 +75,38 @@ static bool fold_known_terminator(Flow *flow, Block block) {
 
 /* ---- Blocks ---- */
 
+/* Merging costs a step for each instruction that moves and each edge that is renamed, and always moving the
+ * smaller block keeps the total down. */
+static bool is_cheaper_to_move(const Function *fn, Block block, Block next) {
+  if (block_row(fn, block)->address) return false;
+  uint32_t steps = 0;
+  Value earlier = block_first(fn, block), later = block_first(fn, next);
+  Use edge = node_of(fn, block_label(fn, block))->first_use;
+  for (; later && (earlier || edge || steps < LIMIT_NEARBY); later = next_instruction(fn, later), steps++) {
+    if (earlier) earlier = next_instruction(fn, earlier);
+    else if (edge) edge = use_row(fn, edge)->next;
+  }
+  if (later) return true;
+  FOR_EACH_SUCCESSOR (successor, fn, next)
+    if (has_huge_phis(fn, successor) || ++steps > LIMIT_PHI_SIZE) return true;
+  return false;
+}
+
 static bool absorb_successor(Flow *flow, Block block) {
   Function *fn = flow->fn;
   Block next = jump_target(fn, block);
   if (!next || next == block || sole_predecessor(fn, next) != block || block_row(fn, next)->address)
     return false;
-  /* Merging always into the first of a chain moves each instruction once. */
-  Block above = sole_predecessor(fn, block);
-  if (above && above != next && jump_target(fn, above) && !block_row(fn, block)->address) {
-    flow_revisit(flow, above);
-    return false;
+  if (is_cheaper_to_move(fn, block, next)) {
+    bool is_loop_header = flow_flags(flow, block)->is_loop_header;
+    flow_flags(flow, next)->is_loop_header = is_loop_header;
+    block_merge_into_successor(fn, block);
+    block = next;
+  } else {
+    block_merge_into_predecessor(fn, next);
   }
-  block_merge_into_predecessor(fn, next);
-  flow_revisit_successors(flow, block);
+  if (operand_count(fn, block_terminator(fn, block)) <= LIMIT_NEARBY) flow_revisit_successors(flow, block);
+  flow_revisit(flow, block);
   return true;
 }
 
@@ -153,13 +177,9 @@ static bool erase_if_orphaned(Flow *flow, Block block) {
   return true;
 }
 
-/* With one way in, the block is the tail of its predecessor, which may absorb or speculate it. */
-static bool erase_single_entry_phis(Flow *flow, Block block) {
-  Function *fn = flow->fn;
-  if (!has_phis(fn, block) || !sole_predecessor(fn, block)) return false;
-  FOR_EACH_PHI (phi, fn, block)
-    instruction_replace(
-        fn, phi, operand(fn, phi, 0) == phi ? value_poison(fn, type_of(fn, phi)) : operand(fn, phi, 0));
+static bool erase_needless_phis(Flow *flow, Block block) {
+  if (!has_phis(flow->fn, block) || !sole_predecessor(flow->fn, block)) return false;
+  erase_single_entry_phis(flow->fn, block);
   return true;
 }
 
@@ -168,15 +188,15 @@ static bool erase_single_entry_phis(Flow *flow, Block block) {
 static bool simplify_block(Flow *flow, Block block) {
   static bool (*const rewrites[])(Flow *flow, Block block) = {
       erase_if_orphaned,
-      erase_single_entry_phis,
+      erase_needless_phis,
       fold_known_terminator,
       absorb_successor,
       remove_edges_to_unreachable,
       remove_empty_cleanup,
       skip_empty_block,
       thread_jumps,
-      simplify_switch,
       form_switch,
+      simplify_switch,
       hoist_common_code,
       sink_common_code,
       convert_to_selects,
@@ -203,7 +223,9 @@ static bool drain_queue(Flow *flow) {
     Block above = sole_predecessor(fn, block);
     if (simplify_block(flow, block)) {
       changed = true;
-      if (above && operand_count(fn, block_terminator(fn, above)) <= LIMIT_NEARBY) flow_revisit(flow, above);
+      if (above && !block_is_erased(fn, above) &&
+          operand_count(fn, block_terminator(fn, above)) <= LIMIT_NEARBY)
+        flow_revisit(flow, above);
       flow_revisit(flow, block);
     } else if (above && jump_target(fn, above) && !block_row(fn, block)->address) {
       flow_revisit(flow, above);

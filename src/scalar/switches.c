@@ -152,13 +152,24 @@ static void absorb_default(Flow *flow, Block head, Block block) {
   block_erase(fn, block);
 }
 
+/* A quick test that spares most branches a closer look. */
+static bool may_start_chain(const Function *fn, Value branch) {
+  if (opcode_of(fn, operand(fn, branch, 0)) != OP_ICMP) return true;
+  for (uint32_t side = 1; side <= 2; side++)
+    if (!jump_target(fn, label_operand(fn, branch, side)) && only_tests(fn, label_operand(fn, branch, side)))
+      return true;
+  return false;
+}
+
 /* `x == 1 || x == 5`, and tests of x that follow one another, become one switch. */
 bool form_switch(Flow *flow, Block head) {
   Function *fn = flow->fn;
   ListTest test, next;
   Range range;
   bool is_branch = opcode_of(fn, block_terminator(fn, head)) == OP_BRANCH;
-  if (!as_switch(fn, block_terminator(fn, head), &test)) return false;
+  if ((is_branch && !may_start_chain(fn, block_terminator(fn, head))) ||
+      !as_switch(fn, block_terminator(fn, head), &test))
+    return false;
   /* Starting from the top of a chain moves each case once. */
   Block above = sole_predecessor(fn, head);
   if (above && above != head && as_switch(fn, block_terminator(fn, above), &next) &&

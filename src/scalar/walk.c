@@ -12,7 +12,8 @@ void walk_revisit(Walk *walk, Value value) {
   ValueState *state = walk_state(walk, value);
   if (!state->stamp || state->is_queued) return;
   state->is_queued = true;
-  array_push(walk->arena, &walk->queue, value);
+  ValueArray *queue = operand_count(walk->fn, value) > LIMIT_PHI_SIZE ? &walk->postponed : &walk->queue;
+  array_push(walk->arena, queue, value);
 }
 
 static void revisit_users(Walk *walk, Value value) {
@@ -267,6 +268,7 @@ static bool run_walk(PassContext *context, Function *fn, Parts parts) {
   walk.is_dead = arena_new(arena, bool, fn->blocks.count);
   array_reserve(arena, &walk.states, fn->nodes.count + fn->nodes.count / 2);
   array_extend(arena, &walk.facts, 1);
+  if (parts & PART_NUMBER) hash_set_reserve(arena, &walk.leaders, fn->nodes.count / 4);
   if (parts & PART_COMBINE)
     FOR_EACH_BLOCK (block, fn)
       if (!is_reachable(walk.tree, block)) empty_dead_block(&walk, block);
@@ -276,26 +278,28 @@ static bool run_walk(PassContext *context, Function *fn, Parts parts) {
     else empty_dead_block(&walk, walk.block);
     drain_queue(&walk);
   }
+  SWAP(walk.queue, walk.postponed);
+  drain_queue(&walk);
   if (parts & PART_PRUNE && fn->cfg_version != version) erase_unreachable_blocks(fn);
   return walk.changed;
 }
 
 enum {
-  EARLY_CSE_PARTS = PART_NUMBER | PART_BRANCH_FACTS | PART_LOCAL_MEMORY | PART_SETTLED_LOADS,
+  EARLY_CSE_PARTS = PART_NUMBER | PART_BRANCH_FACTS | PART_LOCAL_MEMORY | PART_THOROUGH,
   SIMPLIFY_PARTS = EARLY_CSE_PARTS | PART_COMBINE | PART_NARROW | PART_GLOBAL_MEMORY | PART_PRUNE,
 };
 
 bool simplify_pass(PassContext *context, Function *fn) {
   Parts parts = SIMPLIFY_PARTS;
   if (string_is(context->parameters, "pre")) parts |= PART_PARTIAL_LOADS;
-  if (string_is(context->parameters, "changes")) parts &= ~(Parts)PART_SETTLED_LOADS;
+  if (string_is(context->parameters, "changes")) parts &= ~(Parts)PART_THOROUGH;
   return run_walk(context, fn, parts);
 }
 
 bool instsimplify_pass(PassContext *context, Function *fn) { return run_walk(context, fn, 0); }
 
 bool instcombine_pass(PassContext *context, Function *fn) {
-  return run_walk(context, fn, PART_COMBINE | PART_BRANCH_FACTS | PART_LOCAL_MEMORY | PART_SETTLED_LOADS);
+  return run_walk(context, fn, PART_COMBINE | PART_BRANCH_FACTS | PART_LOCAL_MEMORY | PART_THOROUGH);
 }
 
 bool early_cse_pass(PassContext *context, Function *fn) {
@@ -308,5 +312,5 @@ bool gvn_pass(PassContext *context, Function *fn) {
 }
 
 bool correlated_propagation_pass(PassContext *context, Function *fn) {
-  return run_walk(context, fn, PART_BRANCH_FACTS | PART_NARROW | PART_PRUNE);
+  return run_walk(context, fn, PART_BRANCH_FACTS | PART_NARROW | PART_PRUNE | PART_THOROUGH);
 }

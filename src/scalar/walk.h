@@ -20,7 +20,7 @@ enum {
   PART_GLOBAL_MEMORY = 1 << 5, /* And across joins. */
   PART_PARTIAL_LOADS = 1 << 6, /* And where one incoming path needs a load of its own. */
   PART_PRUNE = 1 << 7,         /* Removal of edges that are never taken. */
-  PART_SETTLED_LOADS = 1 << 8, /* Searching again for loads that have not changed. */
+  PART_THOROUGH = 1 << 8,      /* Memory and narrowing also for what has not changed since an earlier walk. */
 };
 
 typedef struct ValueState {
@@ -52,6 +52,7 @@ typedef struct Walk {
   bool is_fresh; /* The instruction at hand, or one close above it, has changed since it was last visited. */
   Array(ValueState) states; /* By Value. */
   ValueArray queue;
+  ValueArray postponed; /* Huge phis and switches, which are visited again only at the end. */
   uint64_t visits_left;
   Block *only_successor; /* By Block: where a terminator with a constant condition goes. */
   bool *is_dead;         /* By Block. */
