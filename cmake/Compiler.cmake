@@ -13,7 +13,7 @@ file(STRINGS ${CMAKE_CURRENT_LIST_DIR}/warnings.txt warnings)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/warnings.txt)
 add_compile_options(${warnings} $<$<BOOL:${NANOPT_WERROR}>:-Werror>)
 
-# Constant folding uses the host's float operations, which must round one at a time.
+# Heuristics that compute in floats must decide alike on every host, so operations round one at a time.
 add_compile_options(-ffp-contract=off -ffunction-sections -fdata-sections)
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 include_directories(src include ${PROJECT_BINARY_DIR}/generated)

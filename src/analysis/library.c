@@ -116,15 +116,9 @@ static void add_attributes(Module *module, GlobalRow *row, const LibraryRow *ent
 
 static bool may_be_built_in(Module *module, const GlobalRow *row, String name) {
   AttributeSet set = attribute_slot(module, row->attributes, SLOT_FUNCTION);
-  ArenaMark mark = arena_mark(&module->scratch);
-  bool is_excluded =
-      attributes_have(module, set, ATTRIBUTE_NOBUILTIN) || attributes_have(module, set, ATTRIBUTE_OPTNONE) ||
-      attributes_have(module, set, ATTRIBUTE_STRICTFP) ||
-      attributes_find_string(module, set, "no-builtins") ||
-      attributes_find_string(module, set,
-                             arena_format(&module->scratch, "no-builtin-%.*s", STRING_ARGUMENTS(name)).bytes);
-  arena_release(&module->scratch, mark);
-  return !is_excluded;
+  return !attributes_have(module, set, ATTRIBUTE_NOBUILTIN) &&
+         !attributes_have(module, set, ATTRIBUTE_OPTNONE) &&
+         !attributes_have(module, set, ATTRIBUTE_STRICTFP) && attributes_allow_builtin(module, set, name);
 }
 
 bool infer_library_attributes(Module *module, Global declaration) {

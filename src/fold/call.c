@@ -176,15 +176,7 @@ bool is_builtin_call(const Function *fn, const CallShapeRow *shape, const Global
   Call call = {.fn = fn, .module = module, .shape = shape, .callee = callee};
   if (global_is_local(callee) || shape->calling_convention != callee->calling_convention) return false;
   if (has_attribute(&call, ATTRIBUTE_NOBUILTIN) && !has_attribute(&call, ATTRIBUTE_BUILTIN)) return false;
-  AttributeSet caller = function_attributes(fn);
-  if (!attributes_have(module, caller, ATTRIBUTE_STRING)) return true;
-  ArenaMark mark = arena_mark(&module->scratch);
-  String key =
-      arena_format(&module->scratch, "no-builtin-%.*s", STRING_ARGUMENTS(symbol_text(module, callee->name)));
-  bool is_builtin = !attributes_find_string(module, caller, "no-builtins") &&
-                    !attributes_find_string(module, caller, key.bytes);
-  arena_release(&module->scratch, mark);
-  return is_builtin;
+  return attributes_allow_builtin(module, function_attributes(fn), symbol_text(module, callee->name));
 }
 
 static Constant fold_library_call(const Call *call, String name) {

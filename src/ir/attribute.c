@@ -103,6 +103,17 @@ String attributes_string(const Module *module, AttributeSet set, const char *key
   return symbol_text(module, found ? (Symbol)found->value : NO_SYMBOL);
 }
 
+bool attributes_allow_builtin(const Module *module, AttributeSet set, String name) {
+  const AttributeSetRow *row = attribute_set_row(module, set);
+  String prefix = STRING("no-builtin-");
+  for (uint32_t i = 0; i < row->count; i++) {
+    String key = symbol_text(module, row->items[i].key);
+    if (string_equal(key, STRING("no-builtins"))) return false;
+    if (string_starts_with(key, prefix) && string_equal(string_skip(key, prefix.length), name)) return false;
+  }
+  return true;
+}
+
 AttributeList attribute_list(Module *module, const AttributeSet *slots, uint32_t count) {
   while (count && !slots[count - 1]) count--;
   if (!count) return NO_ATTRIBUTE_LIST;

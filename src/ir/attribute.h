@@ -68,6 +68,8 @@ uint64_t attributes_value(const Module *module, AttributeSet set, AttributeKind 
 const Attribute *attributes_find_string(const Module *module, AttributeSet set, const char *key);
 /* The string attribute's value; empty if the set lacks it. */
 String attributes_string(const Module *module, AttributeSet set, const char *key);
+/* False under "no-builtins" or "no-builtin-NAME". */
+bool attributes_allow_builtin(const Module *module, AttributeSet set, String name);
 
 /* Parameter N is at SLOT_PARAMETER + N. */
 enum { SLOT_FUNCTION, SLOT_RESULT, SLOT_PARAMETER };

@@ -137,11 +137,9 @@ static void replace_stores(Finder *finder) {
 }
 
 /* The library's own function must not come to call itself. */
-static bool may_call(const Function *fn, const char *name, const char *prohibition) {
-  AttributeSet attributes = function_attributes(fn);
+static bool may_call(const Function *fn, const char *name) {
   return !string_is(function_name(fn), name) &&
-         !attributes_find_string(fn->module, attributes, "no-builtins") &&
-         !attributes_find_string(fn->module, attributes, prohibition);
+         attributes_allow_builtin(fn->module, function_attributes(fn), string_from(name));
 }
 
 bool recognize_loop_idioms(PassContext *context, Function *fn) {
@@ -151,9 +149,8 @@ bool recognize_loop_idioms(PassContext *context, Function *fn) {
   Aliases aliases = {.fn = fn, .arena = context->scratch};
   ValueArray leftovers = {0};
   Finder finder = {.all = evolutions_create(fn, tree, forest, context->scratch), .leftovers = &leftovers};
-  finder.may_fill = may_call(fn, "memset", "no-builtin-memset");
-  finder.may_copy =
-      may_call(fn, "memcpy", "no-builtin-memcpy") && may_call(fn, "memmove", "no-builtin-memmove");
+  finder.may_fill = may_call(fn, "memset");
+  finder.may_copy = may_call(fn, "memcpy") && may_call(fn, "memmove");
   for (uint32_t i = 0; i < forest->count; i++) {
     if (forest->loops[i]->height || !has_candidate(fn, forest->loops[i])) continue;
     finder.survey = survey_loop(fn, tree, forest->loops[i], &aliases, context->scratch);
