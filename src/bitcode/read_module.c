@@ -232,7 +232,9 @@ static void read_module_record(ModuleReader *state) {
     if (!state->keeps_triple) module->triple = take_symbol(reader);
     break;
   case MODULE_LAYOUT:
-    if (!state->keeps_layout) set_layout(reader, take_text(stream));
+    if (!state->keeps_layout)
+      set_layout(reader,
+                 upgrade_layout(&reader->arena, symbol_text(module, module->triple), take_text(stream)));
     break;
   case MODULE_ASSEMBLY: read_assembly(state); break;
   case MODULE_ASSEMBLY_PROPERTY: read_assembly_property(state); break;

@@ -31,3 +31,7 @@ extern const OldMemoryAttribute old_memory_attributes[OLD_MEMORY_ATTRIBUTE_COUNT
 
 /* The data layout that LLVM 22 assumes for a triple, in `arena`; empty if the architecture is unknown. */
 String layout_for_triple(Arena *arena, String triple);
+
+/* LLVM changes some outdated layouts whenever it reads bitcode. This makes those of its changes that move
+ * data, so that nanopt and the back end agree on every offset. The result is in `arena`. */
+String upgrade_layout(Arena *arena, String triple, String text);
