@@ -11,6 +11,7 @@
 define i32 @f(%holder* nocapture %h) argmemonly readonly uwtable !dbg !3 {
   call void @llvm.dbg.value(metadata %holder* %h, metadata !4, metadata !DIExpression()), !dbg !5
   %next = getelementptr %holder, %holder* %h, i64 0, i32 0, i64 1, i32 0
+  call void @llvm.dbg.value(metadata !DIArgList(%node* %node, i8 1), metadata !4, metadata !DIExpression(DW_OP_LLVM_arg, 0)), !dbg !5
   %node = load %node*, %node** %next, !nonnull !{}
   ret i32 zext (i1 icmp ne (i32* @maybe, i32* null) to i32)
 }
