@@ -2,18 +2,15 @@
 
 enum { FIRST_CAPACITY = 16 };
 
-uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t length) {
-  const unsigned char *next = bytes;
-  hash += length;
-  for (; length >= sizeof(uint64_t); next += sizeof(uint64_t), length -= sizeof(uint64_t)) {
-    uint64_t word;
-    memcpy(&word, next, sizeof word);
-    hash = hash_mix(hash, word);
+/* Two independent chains, whose last words may overlap the ones before. */
+uint64_t hash_long_bytes(uint64_t hash, const void *bytes, size_t length) {
+  uint64_t other = length;
+  for (size_t offset = 0; offset + 16 < length; offset += 16) {
+    hash = hash_mix(hash, bytes_word(bytes, offset));
+    other = hash_mix(other, bytes_word(bytes, offset + 8));
   }
-  uint32_t half = 0, rest = 0;
-  if (length >= sizeof half) memcpy(&half, next + (length -= sizeof half), sizeof half);
-  while (length) rest = rest << 8 | next[--length];
-  return hash_mix(hash, (uint64_t)rest << 32 | half);
+  return hash_mix(hash_mix(hash, bytes_word(bytes, length - 16)),
+                  hash_mix(other, bytes_word(bytes, length - 8)) >> 1);
 }
 
 static void place(HashSet *set, HashSlot slot) {

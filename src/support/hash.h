@@ -16,7 +16,40 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t word) {
   return hash ^ (hash >> 32);
 }
 
-uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t length);
+static inline uint64_t bytes_word(const void *bytes, size_t offset) {
+  uint64_t word;
+  memcpy(&word, (const char *)bytes + offset, sizeof word);
+  return word;
+}
+
+/* Up to 8 bytes as a word that tells them from any others of their length. */
+static inline uint64_t short_bytes_as_word(const void *bytes, size_t length) {
+  const unsigned char *start = bytes;
+  uint32_t first, last;
+  if (length < sizeof first)
+    return length ? start[0] | (uint32_t)start[length / 2] << 8 | (uint32_t)start[length - 1] << 16 : 0;
+  memcpy(&first, start, sizeof first);
+  memcpy(&last, start + length - sizeof last, sizeof last);
+  return (uint64_t)last << 32 | first;
+}
+
+uint64_t hash_long_bytes(uint64_t hash, const void *bytes, size_t length);
+
+/* Most keys are short, and for them these two are much quicker than a call. */
+
+static inline uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t length) {
+  if (length <= 8) return hash_mix(hash + length, short_bytes_as_word(bytes, length));
+  if (length <= 16)
+    return hash_mix(hash_mix(hash + length, bytes_word(bytes, 0)), bytes_word(bytes, length - 8));
+  return hash_long_bytes(hash, bytes, length);
+}
+
+static inline bool bytes_equal(const void *a, const void *b, size_t length) {
+  if (length <= 8) return short_bytes_as_word(a, length) == short_bytes_as_word(b, length);
+  if (length <= 16)
+    return bytes_word(a, 0) == bytes_word(b, 0) && bytes_word(a, length - 8) == bytes_word(b, length - 8);
+  return !memcmp(a, b, length);
+}
 
 typedef struct HashSlot {
   uint32_t hash, index;

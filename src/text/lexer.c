@@ -98,8 +98,8 @@ static uint64_t tail_with(uint64_t tail, char character) { return tail << 8 | (u
 /* For two words with the same tail. */
 static inline bool has_same_head(String a, String b) {
   if (a.length != b.length) return false;
-  for (size_t i = sizeof(uint64_t); i < a.length; i++)
-    if (a.bytes[i - sizeof(uint64_t)] != b.bytes[i - sizeof(uint64_t)]) return false;
+  for (size_t i = 0; i + sizeof(uint64_t) < a.length; i += sizeof(uint64_t))
+    if (bytes_word(a.bytes, i) != bytes_word(b.bytes, i)) return false;
   return true;
 }
 

@@ -144,14 +144,6 @@ static bool accept_old_subprogram_field(Parser *parser, OpenNode *node) {
   return true;
 }
 
-/* The words are short, and most differ in length. */
-static bool is_field(const DebugField *field, String keyword) {
-  if (field->keyword.length != keyword.length) return false;
-  for (size_t i = 0; i < keyword.length; i++)
-    if (field->keyword.bytes[i] != keyword.bytes[i]) return false;
-  return true;
-}
-
 static void parse_fields(Parser *parser, OpenNode *node) {
   const DebugField *expected = debug_node_table[node->kind].fields;
   for (uint32_t count = 0; list_continues(parser, count, ')'); count++) {
@@ -160,7 +152,9 @@ static void parse_fields(Parser *parser, OpenNode *node) {
     /* Fields nearly always come in the order of the schema. */
     String keyword = token_of(parser)->text;
     const DebugField *field = expected;
-    while (field->keyword.length && !is_field(field, keyword)) field++;
+    while (field->keyword.length && !(field->keyword.length == keyword.length &&
+                                      bytes_equal(field->keyword.bytes, keyword.bytes, keyword.length)))
+      field++;
     if (field->keyword.length) expected = field + 1;
     else field = debug_field_find(node->kind, keyword);
     if (field) parse_field(parser, node, field);
