@@ -163,6 +163,12 @@ static Constant contents_at(const Module *module, ConstantAddress address) {
 
 Constant fold_load(Module *module, Type type, Constant address) {
   ConstantAddress start = constant_address(module, address);
+  const ConstantRow *base = constant_row(module, start.base);
+  if (base->kind == CONSTANT_EXPRESSION && base->op == OP_ADDRSPACECAST) {
+    int64_t offset = start.offset;
+    start = constant_address(module, constant_operands(base)[0]);
+    if (__builtin_add_overflow(start.offset, offset, &start.offset)) return NO_CONSTANT;
+  }
   Constant contents = contents_at(module, start);
   return contents ? fold_load_from(module, type, contents, start.offset) : NO_CONSTANT;
 }

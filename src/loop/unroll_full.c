@@ -32,6 +32,7 @@ static uint64_t constant_trips(const LoopCounts *counts) {
 /* How much code may replace a loop of this size. */
 static uint32_t size_budget(const Unroller *unroller, UnrollHints hints, uint64_t trips, uint32_t size) {
   const PassOptions *options = unroller->context->options;
+  if (hints.is_disabled) return 0; /* A loop that leaves nothing is evaluated rather than unrolled. */
   if (hints.is_requested && (!hints.count || (trips && trips <= hints.count)))
     return LIMIT_REQUESTED_UNROLLING;
   if (hints.count || options->disable_unrolling || size_level_of(unroller->context, unroller->fn))
@@ -50,7 +51,6 @@ static uint32_t trips_to_unroll(Unroller *unroller, const Loop *loop, const Loop
   if (size == UINT32_MAX) return 0;
   if (trips == 1) return 1;
   UnrollHints hints = unroll_hints(unroller->fn, loop);
-  if (hints.is_disabled) return 0;
   return rehearse_loop(&unroller->rehearsal, loop, (uint32_t)trips, size_budget(unroller, hints, trips, size))
       .trips;
 }

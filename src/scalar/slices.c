@@ -33,7 +33,8 @@ static bool add_access(Function *fn, Arena *arena, Use use, uint64_t offset, uin
 
 static bool copies_within(Function *fn, const Slice *slice, Value alloca) {
   return is_memory_copy(fn, slice->user) &&
-         strip_constant_offsets(fn, operand(fn, slice->user, !slice->position)).base == alloca;
+         (strip_constant_offsets(fn, operand(fn, slice->user, !slice->position)).base == alloca ||
+          underlying_object(fn, operand(fn, slice->user, !slice->position)) == alloca);
 }
 
 bool find_slices(Function *fn, Arena *arena, Value alloca, uint64_t size, Slices *slices) {
@@ -45,13 +46,15 @@ bool find_slices(Function *fn, Arena *arena, Value alloca, uint64_t size, Slices
     FOR_EACH_USE (use, fn, address.base) {
       Value user = use_user(fn, use);
       Opcode op = opcode_of(fn, user);
-      int64_t step;
-      if (op == OP_GEP) {
-        if (!gep_constant_offset(fn, user, &step) || llabs(address.offset + step) > (int64_t)size)
+      int64_t step = 0;
+      bool derives = op == OP_GEP || op == OP_ADDRSPACECAST;
+      if (derives) {
+        if ((op == OP_GEP && !gep_constant_offset(fn, user, &step)) ||
+            llabs(address.offset + step) > (int64_t)size)
           return false;
         array_push(arena, &pending, (PointerOffset){user, address.offset + step});
       }
-      if (op == OP_GEP || (op == OP_CALL && is_lifetime_marker(fn, user)))
+      if (derives || (op == OP_CALL && is_lifetime_marker(fn, user)))
         array_push(arena, &slices->addresses, user);
       else if (op == OP_PHI || op == OP_SELECT) array_push(arena, &slices->choices, user);
       else if (!add_access(fn, arena, use, (uint64_t)address.offset, size, slices) ||
