@@ -37,6 +37,7 @@ static bool number_in(const Match *match, unsigned type, int64_t number, Scalar 
 static FloatClasses classes_excluded_by(RuleFunction function) {
   switch (function) {
   case FUNCTION_NOT_NAN: return FLOAT_CLASS_NAN;
+  case FUNCTION_NOT_SIGNALING: return FLOAT_CLASS_SIGNALING_NAN;
   case FUNCTION_NOT_INFINITE: return FLOAT_CLASS_INFINITY;
   case FUNCTION_NOT_ZERO: return FLOAT_CLASS_ZERO;
   case FUNCTION_NOT_SUBNORMAL: return FLOAT_CLASS_SUBNORMAL;

@@ -305,6 +305,7 @@ static Datum function_value(const Step *step) {
   case FUNCTION_POWER_OF_TWO: return boolean(__builtin_popcountll(bits) == 1);
   case FUNCTION_AT_MOST_ONE_BIT: return boolean(__builtin_popcountll(bits) <= 1);
   case FUNCTION_NOT_NAN: return boolean(!isnan(a));
+  case FUNCTION_NOT_SIGNALING: return boolean(true); /* Every NaN here is quiet. */
   case FUNCTION_NOT_INFINITE: return boolean(!isinf(a));
   case FUNCTION_NOT_ZERO: return boolean(a != 0);
   case FUNCTION_NOT_SUBNORMAL:

@@ -20,18 +20,20 @@ define void @nans(ptr %out) {
   store float %v1, ptr %out ; CHECK: store float -1.000000e+00,
   %v2 = call float @llvm.maxnum.f32(float 0x7FF4000000000000, float -1.0)
   store float %v2, ptr %out ; CHECK: store float %v2,
-  %v3 = call float @llvm.maximum.f32(float -1.0, float 0x7FF4000000000000)
-  store float %v3, ptr %out ; CHECK: store float 0x7FFC000000000000,
-  %v4 = call float @llvm.maximumnum.f32(float 0x7FF4000000000000, float -1.0)
-  store float %v4, ptr %out ; CHECK: store float -1.000000e+00,
-  %v5 = fneg float 0x7FF4000000000000
-  store float %v5, ptr %out ; CHECK: store float 0xFFF4000000000000,
-  %v6 = call i1 @llvm.is.fpclass.f16(half 0xH7D00, i32 1)
-  store i1 %v6, ptr %out ; CHECK: store i1 true,
-  %v7 = fcmp uge double 0x7FF8000000000000, 1.0
+  %v3 = call float @llvm.minnum.f32(float -1.0, float 0x7FF4000000000000)
+  store float %v3, ptr %out ; CHECK: store float %v3,
+  %v4 = call float @llvm.maximum.f32(float -1.0, float 0x7FF4000000000000)
+  store float %v4, ptr %out ; CHECK: store float 0x7FFC000000000000,
+  %v5 = call float @llvm.maximumnum.f32(float 0x7FF4000000000000, float -1.0)
+  store float %v5, ptr %out ; CHECK: store float -1.000000e+00,
+  %v6 = fneg float 0x7FF4000000000000
+  store float %v6, ptr %out ; CHECK: store float 0xFFF4000000000000,
+  %v7 = call i1 @llvm.is.fpclass.f16(half 0xH7D00, i32 1)
   store i1 %v7, ptr %out ; CHECK: store i1 true,
-  %v8 = call double @llvm.canonicalize.f64(double 0x7FF8000000000001)
-  store double %v8, ptr %out ; CHECK: store double %v8,
+  %v8 = fcmp uge double 0x7FF8000000000000, 1.0
+  store i1 %v8, ptr %out ; CHECK: store i1 true,
+  %v9 = call double @llvm.canonicalize.f64(double 0x7FF8000000000001)
+  store double %v9, ptr %out ; CHECK: store double %v9,
   ret void
 }
 
@@ -76,6 +78,7 @@ declare double @llvm.canonicalize.f64(double)
 declare float @llvm.maximum.f32(float, float)
 declare float @llvm.maximumnum.f32(float, float)
 declare float @llvm.maxnum.f32(float, float)
+declare float @llvm.minnum.f32(float, float)
 declare half @llvm.minnum.f16(half, half)
 declare i1 @llvm.is.fpclass.f16(half, i32)
 declare i1 @llvm.is.fpclass.f80(x86_fp80, i32)
