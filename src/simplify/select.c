@@ -1,6 +1,13 @@
 /* What a select's condition says about its arms, and operations that move into the arms. */
 #include "simplify/subject.h"
 
+/* Whether the operation can be reduced for the lanes that a condition chooses, whatever the others hold. A
+ * division cannot: one zero among its divisors makes all lanes poison. */
+static bool lanes_are_independent(const Module *module, Operation operation) {
+  return is_lanewise(module, operation) &&
+         !(opcode_has(operation.op, OPCODE_DIVIDES) && type_is_vector(module, operation.type));
+}
+
 /* ---- Substitution ---- */
 
 enum { MAX_REMEMBERED = 16 };
@@ -21,14 +28,19 @@ static void remember(Substitution *substitution, Value *values, uint32_t *count,
   else values[(*count)++] = value;
 }
 
+/* Whether the folder found that the operation makes no poison. It ignores flags, which may still. */
+static bool is_folded(const Subject *subject, Value result) {
+  for (uint32_t i = 0; i < subject->count; i++)
+    if (!is_constant(subject->fn, subject->operands[i])) return false;
+  return is_well_defined(subject->fn, result);
+}
+
 /* Whether the operation on these operands cannot make poison, whatever its flags. */
-static bool is_trivially_defined(const Subject *subject, Value result) {
+static bool is_trivially_defined(const Subject *subject) {
   const Function *fn = subject->fn;
   Opcode op = subject->operation.op;
-  bool all_constant = true;
-  for (uint32_t i = 0; i < subject->count; i++) all_constant &= is_constant(fn, subject->operands[i]);
-  if (all_constant) return is_well_defined(fn, result);
   if (opcode_form(op) != FORM_BINARY || opcode_has(op, OPCODE_DIVIDES)) return false;
+  if (op == OP_SUB && subject->operands[0] == subject->operands[1]) return true;
   return value_is_zero(fn, subject->operands[1]) ||
          (opcode_has(op, OPCODE_COMMUTES) && value_is_zero(fn, subject->operands[0]));
 }
@@ -37,7 +49,7 @@ static Value substitute(Substitution *substitution, Value value, unsigned level)
   Function *fn = substitution->fn;
   SubjectCopy copy;
   if (value == substitution->old) return substitution->replacement;
-  if (level == LIMIT_TREE_DEPTH - 1 || !is_lanewise(fn->module, *operation_of(fn, value)) ||
+  if (level == LIMIT_TREE_DEPTH - 1 || !lanes_are_independent(fn->module, *operation_of(fn, value)) ||
       !copy_subject(fn, value, LIMIT_REDUCTION_DEPTH, &copy) || opcode_of(fn, value) == OP_GEP)
     return NO_VALUE;
   unsigned changed = 0;
@@ -51,9 +63,9 @@ static Value substitute(Substitution *substitution, Value value, unsigned level)
   for (uint32_t i = 0; i < copy.subject.count; i++)
     if (!(changed >> i & 1))
       remember(substitution, substitution->leaves, &substitution->leaf_count, copy.operands[i]);
-  if (is_trivially_defined(&copy.subject, result)) return result;
-  substitution->may_refine |=
-      can_create_poison(fn, value, false) || type_is_float(type_scalar(fn->module, type_of(fn, value)));
+  if (is_trivially_defined(&copy.subject)) return result;
+  substitution->may_refine |= (can_create_poison(fn, value, false) && !is_folded(&copy.subject, result)) ||
+                              type_is_float(type_scalar(fn->module, type_of(fn, value)));
   if (can_create_poison(fn, value, true))
     remember(substitution, substitution->promises, &substitution->promise_count, value);
   return result;
@@ -218,9 +230,23 @@ static void take_side(const Subject *subject, Value condition, bool truth, Subje
   }
 }
 
+/* The condition may also decide a comparison. */
+static Value reduce_side(const Subject *side, Value condition, bool truth) {
+  Function *fn = side->fn;
+  Value result = reduce(side);
+  if (result || opcode_form(side->operation.op) != FORM_COMPARE ||
+      type_of(fn, condition) != side->operation.type)
+    return result;
+  Comparison comparison = {side->operation.predicate, side->operands[0], side->operands[1]};
+  if (is_constant(fn, comparison.left)) comparison = comparison_swapped(comparison);
+  return value_of_truth(fn, side->operation.type,
+                        condition_implies_comparison(fn, condition, truth, comparison));
+}
+
 static bool can_split(const Subject *subject) {
   return subject->operation.op != OP_SELECT && subject->count <= MAX_COPIED_OPERANDS &&
-         subject->depth < LIMIT_REDUCTION_DEPTH - 1 && is_lanewise(subject->fn->module, subject->operation);
+         subject->depth < LIMIT_REDUCTION_DEPTH - 1 &&
+         lanes_are_independent(subject->fn->module, subject->operation);
 }
 
 Value reduce_over_select(const Subject *subject) {
@@ -232,7 +258,7 @@ Value reduce_over_select(const Subject *subject) {
     SubjectCopy side;
     for (unsigned truth = 0; truth < 2 && (!truth || results[0]); truth++) {
       take_side(subject, condition, truth, &side);
-      results[truth] = reduce(&side.subject);
+      results[truth] = reduce_side(&side.subject, condition, truth);
     }
     if (!results[1]) continue;
     if (results[0] == results[1] || is_poison(fn, results[0])) return results[1];
@@ -278,7 +304,7 @@ Value combine_into_select(Builder *builder, Value instruction) {
     Value condition = operand(fn, select, 0);
     for (unsigned truth = 0; truth < 2; truth++) {
       take_side(&whole.subject, condition, truth, &sides[truth]);
-      results[truth] = reduce(&sides[truth].subject);
+      results[truth] = reduce_side(&sides[truth].subject, condition, truth);
     }
     unsigned open = !results[1];
     if (!results[!open] || (!results[open] && !may_keep_one_side(&whole.subject, select, results[!open])))
