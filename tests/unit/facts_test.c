@@ -86,7 +86,7 @@ static Flags random_flags(Bench *bench, Opcode op) {
 TEST(binary_operations) {
   Bench bench;
   bench_start(&bench);
-  for (Opcode op = OP_ADD; op <= OP_XOR; op++)
+  for (Opcode op = OP_ADD; op <= (Opcode)OP_XOR; op++)
     for (int round = 0; round < ROUNDS; round++) {
       Sample x[3];
       random_operands(&bench, x);
@@ -114,7 +114,7 @@ TEST(casts) {
 TEST(intrinsics) {
   Bench bench;
   bench_start(&bench);
-  for (Intrinsic intrinsic = INTRINSIC_ABS; intrinsic <= INTRINSIC_USHL_SAT; intrinsic++)
+  for (Intrinsic intrinsic = INTRINSIC_ABS; intrinsic <= (Intrinsic)INTRINSIC_USHL_SAT; intrinsic++)
     for (int round = 0; round < ROUNDS / 2; round++) {
       Sample x[3];
       uint32_t width = random_operands(&bench, x);
@@ -132,7 +132,7 @@ TEST(intrinsics) {
 TEST(comparisons) {
   Bench bench;
   bench_start(&bench);
-  for (Predicate predicate = ICMP_EQ; predicate <= ICMP_SLE; predicate++)
+  for (Predicate predicate = ICMP_EQ; predicate <= (Predicate)ICMP_SLE; predicate++)
     for (int round = 0; round < ROUNDS; round++) {
       Sample x[3];
       uint32_t width = random_operands(&bench, x);

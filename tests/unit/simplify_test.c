@@ -11,8 +11,9 @@
 
 /* ---- Random functions ---- */
 
-/* In a template, $T is a value or constant of type T, %T a value, #T a constant, and {a|b} a choice. The type
- * letters stand for these; the first letter is the result's. `i` and `w` differ from function to function. */
+/* In a template, $T is a value or constant of type T, %T a value, #T a constant, :T the type, :1 all ones, :m
+ * the type of a mask, and {a|b} a choice. The type letters stand for these; the first letter is the result's.
+ * `i` and `w` differ from function to function. */
 static const char type_letters[] = "biwfv";
 enum { TYPE_COUNT = 5, ARGUMENT_COUNT = 2 * TYPE_COUNT, MAX_STEPS = 8 };
 
@@ -51,8 +52,7 @@ static const char *const float_templates[] = {
 static const char *const lane_templates[] = {
     "vinsertelement :v $v, :i $i, i32 {0|1|2|3}",
     "iextractelement :v %v, i32 {0|1|2|3}",
-    "vshufflevector :v %v, :v $v, <4 x i32> <i32 {0|4|3|poison}, i32 {1|5|0|2}, i32 {2|6|0|1}, i32 "
-    "{3|7|0|poison}>",
+    "vshufflevector :v %v, :v $v, :m <i32 {0|4|3|poison}, i32 {1|5|0|2}, i32 {2|6|0|1}, i32 {3|7|0|poison}>",
     "vselect <4 x i1> <i1 true, i1 false, i1 {true|false}, i1 true>, :v $v, :v $v",
     "v{add nuw|add|sub|mul|and|or|shl|udiv} :v $v, $v",
 };
@@ -124,7 +124,8 @@ static void write_template(Generator *g, const char *at) {
       buffer_add_format(&g->text, g->lanes > 1 ? "splat (%s -1)" : "-1%.0s", scalar_name(g, 'i'));
       at++;
     } else if (mark == ':') {
-      buffer_add_text(&g->text, type_name(g, *at++));
+      buffer_add_text(&g->text, *at == 'm' ? "<4 x i32>" : type_name(g, *at));
+      at++;
     } else if (strchr("$%#", mark)) {
       (mark == '#' || (mark == '$' && !random_below(&g->random, 3)) ? write_constant : write_value)(g, *at++);
     } else {
