@@ -243,7 +243,7 @@ static Access indirect_access(Aliases *aliases, Value call, MemoryEffects effect
     access |= memory_access(effects, MEMORY_ERRNO);
   if (!access || !is_private_object(aliases, location->object)) return access;
   if (opcode_of(fn, location->object) == OP_ALLOCA)
-    return intrinsic_of(fn, call) == INTRINSIC_STACKRESTORE && block_of(fn, location->object) != fn->entry
+    return intrinsic_of(fn, call) == INTRINSIC_STACKRESTORE && !is_static_alloca(fn, location->object)
                ? access
                : ACCESS_NONE;
   /* An allocator initializes its result, and a second return comes after unseen stores. */

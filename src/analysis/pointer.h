@@ -49,6 +49,12 @@ bool gep_constant_offset(const Function *fn, Value gep, int64_t *offset);
  * all derive from the same one. */
 Value underlying_object(Function *fn, Value pointer);
 
+/* An alloca that is part of the fixed frame, and so lives as long as the call. */
+static inline bool is_static_alloca(const Function *fn, Value value) {
+  return opcode_of(fn, value) == OP_ALLOCA && block_of(fn, value) == fn->entry &&
+         is_constant(fn, operand(fn, value, 0)) && !operation_of(fn, value)->is_inalloca;
+}
+
 /* An alloca, the result of an allocator, or a `noalias` or `byval` argument: on entry to the function
  * nothing else leads to it. */
 bool is_local_object(const Function *fn, Value object);

@@ -3,6 +3,7 @@
 
 #include "analysis/call_graph.h"
 #include "analysis/loops.h"
+#include "analysis/pointer.h"
 
 /* What is known of a function whose body no longer changes. */
 typedef struct CalleeSummary {
@@ -19,8 +20,6 @@ typedef struct CalleeSummary {
 
 /* The summary lives in `arena`. */
 const CalleeSummary *summarize_callee(Function *callee, Arena *arena);
-/* An alloca of constant size in the entry block. */
-bool is_static_alloca(const Function *fn, Value value);
 
 /* Why inlining this direct call would be wrong, or null. `alwaysinline` vouches for the target's features. */
 const char *inlining_obstacle(const Function *caller, Value call, const Function *callee,

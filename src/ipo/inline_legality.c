@@ -5,11 +5,6 @@
 
 /* ---- The callee alone ---- */
 
-bool is_static_alloca(const Function *fn, Value value) {
-  return opcode_of(fn, value) == OP_ALLOCA && block_of(fn, value) == fn->entry &&
-         is_constant(fn, operand(fn, value, 0)) && !operation_of(fn, value)->is_inalloca;
-}
-
 /* Intrinsics that are about the very function that calls them. */
 static bool is_tied_to_frame(String name) {
   static const char *const prefixes[] = {"llvm.localescape",

@@ -40,6 +40,7 @@ enum {
   LIMIT_FOLDED_OPERANDS = 8,       /* Operands of an instruction that is offered for folding. */
   LIMIT_NEARBY = 8,                /* Instructions or uses that a quick local rule looks at. */
   LIMIT_FACTS = 8,                 /* Dominating conditions consulted about one value. */
+  LIMIT_ACCESS_USES = 16,          /* Uses of a pointer searched for an access that shows it is not null. */
   LIMIT_DERIVED_FACTS = 2,         /* Operations through which a condition's facts are carried forward. */
   LIMIT_PHI_WEB = 16,              /* Phis, or inputs of one, that are reasoned about together. */
   LIMIT_PHI_SIZE = 512,            /* Inputs of a phi that may be searched once for each of them. */

@@ -194,6 +194,33 @@ static Truth truth_at(Walk *walk, Comparison query, Value user) {
 
 /* ---- Applying ---- */
 
+/* Whether a dominating load or store would have been undefined had the pointer been null. */
+static bool was_accessed(Walk *walk, Value pointer, Value user, unsigned depth) {
+  Function *fn = walk->fn;
+  unsigned steps = 0;
+  FOR_EACH_USE (use, fn, pointer) {
+    Value other = use_user(fn, use);
+    if (++steps > LIMIT_ACCESS_USES) break;
+    if (!walk_state(walk, other)->stamp) continue;
+    if (opcode_of(fn, other) == OP_GEP
+            ? depth && flags_of(fn, other) & FLAG_INBOUNDS && was_accessed(walk, other, user, depth - 1)
+            : is_plain_access(fn, other) && access_pointer(fn, other) == pointer &&
+                  walk_dominates(walk, other, user))
+      return true;
+  }
+  return false;
+}
+
+static Value decide_null_test(Walk *walk, Value compare) {
+  Function *fn = walk->fn;
+  Value pointer = operand(fn, compare, 0);
+  if (!type_is_pointer(fn->module, type_of(fn, pointer)) || !value_is_zero(fn, operand(fn, compare, 1)) ||
+      !predicate_is_equality(predicate_of(fn, compare)) || !null_is_invalid(fn, type_of(fn, pointer)) ||
+      !was_accessed(walk, pointer, compare, 1))
+    return NO_VALUE;
+  return value_bool(fn, predicate_of(fn, compare) == ICMP_NE);
+}
+
 static Value decide_comparison(Walk *walk, Value compare) {
   Comparison query;
   if (type_of(walk->fn, compare) != TYPE_I1 || !as_comparison(walk->fn, compare, true, &query))
@@ -269,7 +296,8 @@ static Value narrow_binary(Walk *walk, Value instruction) {
 Value apply_facts(Walk *walk, Value instruction) {
   Function *fn = walk->fn;
   Opcode op = opcode_of(fn, instruction);
-  Value result = NO_VALUE;
+  Value result = op == OP_ICMP ? decide_null_test(walk, instruction) : NO_VALUE;
+  if (result || walk->facts.count <= 1) return result;
   for (uint32_t position = 0; position < operand_count(fn, instruction); position++) {
     Value constant = known_constant(walk, operand(fn, instruction, position), instruction);
     if (!constant || !operand_may_vary(fn, instruction, position)) continue;

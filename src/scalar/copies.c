@@ -100,7 +100,7 @@ static bool forward_arguments(Aliases *aliases, Value call) {
 static bool list_accessors(Aliases *aliases, Value alloca, ValueArray *accessors) {
   const Function *fn = aliases->fn;
   Value pointers[LIMIT_TEMPORARY_USES] = {alloca};
-  if (!is_private_object(aliases, alloca) || block_of(fn, alloca) != fn->entry) return false;
+  if (!is_static_alloca(fn, alloca) || !is_private_object(aliases, alloca)) return false;
   for (uint32_t next = 0, count = 1, steps = 1; next < count; next++)
     FOR_EACH_USE (use, fn, pointers[next]) {
       Value user = use_user(fn, use);
@@ -213,9 +213,7 @@ static bool fill_destination_directly(Copy *copy) {
     return false;
   /* The address must stand before all of the temporary's own address computations. */
   PointerOffset place = strip_constant_offsets(fn, target);
-  if (is_instruction(fn, place.base) &&
-      (opcode_of(fn, place.base) != OP_ALLOCA || block_of(fn, place.base) != fn->entry))
-    return false;
+  if (is_instruction(fn, place.base) && !is_static_alloca(fn, place.base)) return false;
   if (is_instruction(fn, place.base)) instruction_move(fn, place.base, position_at_start(fn, fn->entry));
   Builder builder = {.fn = fn, .position = position_after(fn, temporary)};
   replace_temporary(copy, temporary, build_byte_offset(&builder, place.base, (uint64_t)place.offset),

@@ -200,6 +200,7 @@ static bool simplify_block(Flow *flow, Block block) {
       hoist_common_code,
       sink_common_code,
       convert_to_selects,
+      speculate_store,
       merge_conditions,
   };
   for (size_t position = 0; position < COUNT_OF(rewrites); position++)

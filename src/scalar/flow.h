@@ -42,6 +42,7 @@ bool remove_empty_cleanup(Flow *flow, Block block);
 
 /* speculate.c */
 bool convert_to_selects(Flow *flow, Block head);
+bool speculate_store(Flow *flow, Block arm);
 bool merge_conditions(Flow *flow, Block block);
 
 /* threading.c */

@@ -1,6 +1,7 @@
 /* If-conversion: runs the cheap arms of a branch unconditionally, and chooses among their results. */
 #include "analysis/alias.h"
 #include "analysis/conditions.h"
+#include "analysis/escape.h"
 #include "pass/limits.h"
 #include "scalar/flow.h"
 
@@ -125,6 +126,52 @@ bool convert_to_selects(Flow *flow, Block head) {
   block_merge_into_predecessor(fn, kept);
   if (hints) attachment_set(fn, block_terminator(fn, head), ATTACHMENT_LOOP, hints);
   flow_revisit(flow, join);
+  return true;
+}
+
+/* ---- Conditional stores ---- */
+
+/* What the location of a store holds at the branch, if storing that again is harmless: the program has just
+ * stored it, or has loaded it from a local that no other thread can see. Otherwise none. */
+static Value harmless_contents(Function *fn, Value store, Value branch) {
+  Value pointer = access_pointer(fn, store), earlier = previous_instruction(fn, branch);
+  for (unsigned step = 0; earlier && step < LIMIT_NEARBY;
+       step++, earlier = previous_instruction(fn, earlier)) {
+    if (is_plain_access(fn, earlier) && access_pointer(fn, earlier) == pointer &&
+        access_type(fn, earlier) == access_type(fn, store) &&
+        operation_of(fn, earlier)->align_log2 >= operation_of(fn, store)->align_log2) {
+      if (opcode_of(fn, earlier) == OP_STORE) return operand(fn, earlier, 0);
+      Value object = underlying_object(fn, pointer);
+      return opcode_of(fn, object) == OP_ALLOCA && escape_of(fn, object) == ESCAPES_NEVER ? earlier
+                                                                                          : NO_VALUE;
+    }
+    if (effects_of(fn, earlier) & EFFECTS_OBSERVABLE) break;
+  }
+  return NO_VALUE;
+}
+
+/* `*p = a; if (c) *p = b;` becomes `*p = a; *p = c ? b : a;` */
+bool speculate_store(Flow *flow, Block arm) {
+  Function *fn = flow->fn;
+  Value store = block_first(fn, arm);
+  Block join = arm_exit(fn, arm), head = sole_predecessor(fn, arm);
+  if (!join || opcode_of(fn, store) != OP_STORE || !is_plain_access(fn, store) ||
+      !is_terminator(fn, next_instruction(fn, store)))
+    return false;
+  Value branch = block_terminator(fn, head), old;
+  if (opcode_of(fn, branch) != OP_BRANCH) return false;
+  bool is_true_arm = label_operand(fn, branch, 1) == arm;
+  if (label_operand(fn, branch, is_true_arm ? 2 : 1) != join || is_nearly_always(fn, branch, !is_true_arm) ||
+      has_huge_phis(fn, join) || count_differing_phis(fn, join, head, arm) >= LIMIT_SELECTS ||
+      !(old = harmless_contents(fn, store, branch)))
+    return false;
+  Builder builder = builder_before(fn, branch);
+  Value stored = operand(fn, store, 0);
+  if (opcode_of(fn, old) == OP_LOAD) drop_poison_annotations(fn, old);
+  operand_set(fn, store, 0,
+              choose(&builder, branch, is_true_arm ? stored : old, is_true_arm ? old : stored, 0));
+  prepare_for_speculation(fn, store);
+  instruction_move(fn, store, builder.position);
   return true;
 }
 

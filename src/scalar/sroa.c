@@ -20,9 +20,7 @@ typedef struct Splitter {
 
 static void enqueue(Splitter *splitter, Value value) {
   const Function *fn = splitter->fn;
-  if (opcode_of(fn, value) != OP_ALLOCA || block_of(fn, value) != fn->entry ||
-      map_get(&splitter->is_pending, value))
-    return;
+  if (!is_static_alloca(fn, value) || map_get(&splitter->is_pending, value)) return;
   map_set(splitter->arena, &splitter->is_pending, value, true);
   array_push(splitter->arena, &splitter->pending, value);
 }
@@ -305,9 +303,8 @@ static void split_alloca(Splitter *splitter, Value alloca) {
   Type promoted = promoted_type(fn, alloca);
   uint64_t size;
   Slices slices;
-  if ((promoted && !type_is_aggregate(fn->module, promoted)) || operation_of(fn, alloca)->is_inalloca ||
-      operation_of(fn, alloca)->is_swifterror || !object_size(fn, alloca, &size) || size > INT32_MAX ||
-      !prepare_slices(splitter, alloca, size, &slices))
+  if ((promoted && !type_is_aggregate(fn->module, promoted)) || operation_of(fn, alloca)->is_swifterror ||
+      !object_size(fn, alloca, &size) || size > INT32_MAX || !prepare_slices(splitter, alloca, size, &slices))
     return;
   for (uint32_t position = 0; position < slices.pieces.count; position++)
     if (slices.pieces.items[position].is_read)

@@ -133,9 +133,7 @@ static bool can_become_loop(const Function *fn) {
       global_is_interposable(fn->module, function_global(fn)))
     return false;
   for (Value value = NO_VALUE; value < fn->nodes.count; value++) {
-    if (opcode_of(fn, value) == OP_ALLOCA &&
-        (block_of(fn, value) != fn->entry || !is_constant(fn, operand(fn, value, 0))))
-      return false;
+    if (opcode_of(fn, value) == OP_ALLOCA && !is_static_alloca(fn, value)) return false;
     if (opcode_of(fn, value) == OP_CALL && operation_of(fn, value)->tail == TAIL_MUST) return false;
     for (size_t position = 0; opcode_of(fn, value) == OP_ARGUMENT && position < COUNT_OF(per_call);
          position++)

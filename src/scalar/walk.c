@@ -117,7 +117,7 @@ static Value improve(Walk *walk, Value instruction) {
   if (op == OP_JUMP) return NO_VALUE;
   if (op == OP_PHI)
     return (result = simplify_phi(walk, instruction)) ? result : find_leader(walk, instruction);
-  if (walk->facts.count > 1 && (result = apply_facts(walk, instruction))) return result;
+  if (walk->parts & PART_BRANCH_FACTS && (result = apply_facts(walk, instruction))) return result;
   /* What is known about a callee may have grown. */
   bool is_offered = walk->is_fresh || (op == OP_CALL && !intrinsic_of(walk->fn, instruction));
   if (is_offered && (result = simplify_in_place(walk, instruction))) return result;
