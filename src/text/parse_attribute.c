@@ -257,7 +257,11 @@ static bool accept_old_memory_attribute(Parser *parser, MemoryEffects *effects) 
 }
 
 static bool accept_group_use(Parser *parser) {
+  enum { GROUP_LIMIT = 64 };
   if (!at(parser, TOKEN_GROUP)) return false;
+  uint32_t count = parser->group_uses.count;
+  if (count >= GROUP_LIMIT && !parser->group_uses.items[count - GROUP_LIMIT].global)
+    fail(parser, "a function or call is limited to %d attribute groups", GROUP_LIMIT);
   array_push(&parser->arena, &parser->group_uses, (GroupUse){.group = (uint32_t)token_of(parser)->number});
   advance(parser);
   return true;
@@ -368,7 +372,6 @@ uint16_t parse_calling_convention(Parser *parser) {
   if (accept_word(parser, "riscv_vls_cc")) return (uint16_t)parse_vector_length_convention(parser);
   if (!string_starts_with(token->text, STRING("cc"))) return CONVENTION_C;
   /* The number may follow without a space. */
-  parser->lexer.next = token->start + strlen("cc");
-  advance(parser);
+  go_back_to(parser, token->start + strlen("cc"));
   return (uint16_t)parse_unsigned(parser, MAX_CALLING_CONVENTION);
 }

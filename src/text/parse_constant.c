@@ -16,16 +16,18 @@ static _Noreturn void fail_on_literal(Parser *parser, const char *position, Type
 
 /* ---- Scalars ---- */
 
+static uint64_t parse_narrow_integer(Parser *parser) {
+  uint64_t bits = token_of(parser)->is_negative ? -token_of(parser)->number : token_of(parser)->number;
+  advance(parser);
+  return bits;
+}
+
 static Constant parse_integer_constant(Parser *parser, Type type) {
   Module *module = parser->module;
   const TypeRow *row = type_row(module, type);
   const Token *token = token_of(parser);
   if (row->kind != KIND_INTEGER && row->kind != KIND_BYTE) fail_on_literal(parser, token->start, type);
-  if (row->width <= 64 && !token->is_wide) {
-    uint64_t bits = token->is_negative ? -token->number : token->number;
-    advance(parser);
-    return small_integer(parser, type, bits);
-  }
+  if (row->width <= 64 && !token->is_wide) return small_integer(parser, type, parse_narrow_integer(parser));
   ArenaMark mark = arena_mark(&module->scratch);
   uint32_t known = module->constants.rows.count;
   Integer number = integer_resize(&module->scratch, parse_integer(parser), row->width, AS_SIGNED);
@@ -37,14 +39,14 @@ static Constant parse_integer_constant(Parser *parser, Type type) {
   return constant;
 }
 
-static Constant parse_float_constant(Parser *parser, Type type) {
+static Float parse_float(Parser *parser, Type type) {
   Module *module = parser->module;
   if (!type_is_float(type)) fail_on_literal(parser, here(parser), type);
   ParsedFloat parsed = float_parse(&module->scratch, (FloatFormat)(type - TYPE_HALF), token_of(parser)->text);
   if (parsed.error) fail(parser, "%s", parsed.error);
   if (parsed.spelling == FLOAT_SPELLING_LLVM_23) module->producer_version = 23;
   advance(parser);
-  return constant_from_words(module, type, parsed.value.words);
+  return parsed.value;
 }
 
 /* ---- Aggregates ---- */
@@ -70,12 +72,39 @@ static Constant parse_string_constant(Parser *parser, Type type) {
   return constant;
 }
 
-/* A type, which must be this one, and a constant of it. */
-static Constant parse_element(Parser *parser, Type expected) {
+static void expect_type(Parser *parser, Type expected) {
   const char *position = here(parser);
   Type type = parse_type(parser);
   if (type != expected) fail_on_type(parser, position, type, expected);
+}
+
+static Constant parse_element(Parser *parser, Type type) {
+  expect_type(parser, type);
   return parse_constant(parser, type);
+}
+
+/* A table of numbers is read straight into bytes, without a constant for each. If the elements turn out to be
+ * anything else, this returns none and goes back to the first, having read no constant that could nest. */
+static Constant parse_table(Parser *parser, Type type) {
+  Module *module = parser->module;
+  const TypeRow *row = type_row(module, type);
+  const char *first = here(parser);
+  uint32_t size = type_width(module, row->element) / 8;
+  Buffer *table = &parser->table;
+  for (table->length = 0; token_of(parser)->meaning.type == row->element;) {
+    advance(parser);
+    if (type_is_float(row->element) ? !at(parser, TOKEN_FLOAT)
+                                    : !at(parser, TOKEN_INTEGER) || token_of(parser)->is_wide)
+      break;
+    uint64_t bits =
+        at(parser, TOKEN_FLOAT) ? parse_float(parser, row->element).words[0] : parse_narrow_integer(parser);
+    for (uint32_t i = 0; i < size; i++) buffer_add_char(table, (char)(bits >> 8 * i));
+    if (table->length / size == row->length && accept(parser, ']'))
+      return constant_data(module, type, buffer_contents(table));
+    if (!accept(parser, ',')) break;
+  }
+  go_back_to(parser, first);
+  return NO_CONSTANT;
 }
 
 /* [elements], <elements>, {elements} or <{elements}> */
@@ -87,6 +116,9 @@ static Constant parse_aggregate(Parser *parser, Type type) {
   if ((row->kind != KIND_VECTOR && !type_is_aggregate(module, type)) || row->is_scalable ||
       (row->is_packed && !accept(parser, '<')) || !accept(parser, brackets[0]))
     fail_on_literal(parser, position, type);
+  Constant table =
+      row->kind == KIND_ARRAY && type_packs_as_data(row->element) ? parse_table(parser, type) : NO_CONSTANT;
+  if (table) return table;
   uint64_t length = type_element_count(module, type);
   uint32_t base = parser->stack.count, count = 0;
   for (; list_continues(parser, count, brackets[1]); count++) {
@@ -318,7 +350,10 @@ Constant parse_constant(Parser *parser, Type type) {
   const char *position = here(parser);
   switch (token_of(parser)->kind) {
   case TOKEN_INTEGER: return parse_integer_constant(parser, type);
-  case TOKEN_FLOAT: return parse_float_constant(parser, type);
+  case TOKEN_FLOAT: {
+    Float number = parse_float(parser, type);
+    return constant_from_words(parser->module, type, number.words);
+  }
   case TOKEN_GLOBAL: return parse_global_address(parser, type);
   case TOKEN_WORD:
   case '[':

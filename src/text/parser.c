@@ -28,8 +28,7 @@ void fail_expecting_word(Parser *parser, const char *word) {
 }
 
 void fail_on_name(Parser *parser, const char *position, const char *complaint) {
-  parser->lexer.next = position;
-  advance(parser);
+  go_back_to(parser, position);
   String name = quoted_token(parser);
   fail(parser, "'%.*s' %s", STRING_ARGUMENTS(name), complaint);
 }

@@ -104,6 +104,7 @@ typedef struct Parser {
 
   /* A stack on which nested lists collect their handles. */
   IndexArray stack;
+  Buffer table; /* The bytes of an array of numbers. */
   /* The parts of the current instruction or function header. */
   ValueArray operands;
   Array(TypedOperand) typed_operands;
@@ -121,6 +122,11 @@ typedef struct Parser {
 static inline const Token *token_of(const Parser *parser) { return &parser->lexer.token; }
 static inline const char *here(const Parser *parser) { return token_of(parser)->start; }
 static inline void advance(Parser *parser) { lexer_advance(&parser->lexer); }
+
+static inline void go_back_to(Parser *parser, const char *position) {
+  parser->lexer.next = position;
+  advance(parser);
+}
 
 #define fail_at(parser, position, ...) lexer_fail(&(parser)->lexer, position, __VA_ARGS__)
 #define fail(parser, ...) fail_at(parser, here(parser), __VA_ARGS__)

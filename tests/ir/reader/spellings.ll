@@ -19,6 +19,8 @@ module asm "two\0Athree"
 @exponent = global double +1.e2
 @same = global <2 x i8> <i8 7, i8 7>
 @zeros = global %bytes [i8 0, i8 0]
+@table = global [3 x i16] [i16 -1, i16 2, i16 65537]
+@mixed = global [3 x half] [half 1.0, half 0xH3C01, half undef]
 @nested = global %outer zeroinitializer, align 8, section "s" #1
 @"with\20escape" = dso_preemptable default global ptr @7
 @7 = private global ptr getelementptr (%outer, ptr @nested, i64 0, i32 0)
