@@ -233,7 +233,8 @@ static IntegerFacts phi_facts(const Function *fn, Value phi, uint32_t width, uns
     IntegerFacts incoming =
         facts_on_edge(fn, phi, i, value_facts_at_depth(fn, operand(fn, phi, i), depth), LIMIT_FACTS_DEPTH);
     facts = i ? facts_either(facts, incoming) : incoming;
-    if (!(facts.zeros | facts.ones | facts.unsigned_min) && facts_sign_bits(facts) == 1) break;
+    if (!(facts.zeros | facts.ones | facts.unsigned_min) && facts_sign_bits(facts) == 1)
+      return facts_unknown(width);
   }
   return facts;
 }

@@ -91,3 +91,21 @@ loop:
 done:
   ret void
 }
+
+; The bound on the first input says nothing about the second.
+; CHECK-LABEL: @every_input_counts(
+; CHECK: icmp
+; CHECK-NOT: ret i1 true
+; CHECK: }
+define i1 @every_input_counts(i32 %x, i32 %y) {
+entry:
+  %small = icmp slt i32 %x, 64
+  br i1 %small, label %join, label %other
+other:
+  call void (...) @use()
+  br label %join
+join:
+  %v = phi i32 [ %x, %entry ], [ %y, %other ]
+  %still = icmp slt i32 %v, 64
+  ret i1 %still
+}
