@@ -1,0 +1,94 @@
+/* Each strategy is chosen for the loops that it is meant for. stress/loops.test checks what they compute. */
+// RUN: nanopt-cc --target=x86_64-linux-gnu -march=x86-64-v4 -O2 -fno-caret-diagnostics -c %s -o %t.o \
+// RUN:   -Rpass=loop-vectorize -Rpass-missed=loop-vectorize 2>&1 | FileCheck %s
+
+float macro_maximum(const float *x, long n) {
+  float m = 0;
+  // CHECK-DAG: :[[#@LINE+1]]:{{.*}} carrying an extreme [
+  for (long i = 0; i < n; i++) m = m > x[i] ? m : x[i];
+  return m;
+}
+
+const double *largest_magnitude(const double *first, const double *end) {
+  const double *best = first;
+  // CHECK-DAG: :[[#@LINE+1]]:{{.*}} carrying an extreme and where it is [
+  for (const double *p = first; p != end; p++)
+    if (__builtin_fabs(*best) < __builtin_fabs(*p)) best = p;
+  return best;
+}
+
+int brightest(const unsigned char (*image)[640], int rows) {
+  int level = -1, row = 0, column = 0;
+  for (int y = 0; y < rows; y++)
+    // CHECK-DAG: :[[#@LINE+1]]:{{.*}} its rows are run as one
+    for (int x = 0; x < 640; x++)
+      if (image[y][x] >= level) level = image[y][x], row = y, column = x;
+  return row * 640 + column;
+}
+
+float runner_up(const float *x, int n) {
+  float first = __builtin_inff(), second = first;
+  // CHECK-DAG: :[[#@LINE+1]]:{{.*}} carrying the best few [
+  for (int i = 0; i < n; i++) {
+    if (!(x[i] < second)) continue;
+    if (x[i] < first) second = first, first = x[i];
+    else second = x[i];
+  }
+  return second;
+}
+
+int count_ties(const int *x, int n) {
+  int most = 0, ties = 0;
+  // CHECK-DAG: :[[#@LINE+1]]:{{.*}} carrying a value that seldom changes [
+  for (int i = 0; i < n; i++) {
+    if (x[i] > most) most = x[i], ties = 0;
+    ties += x[i] == most;
+  }
+  return ties;
+}
+
+int last_gap(const short *x, int n) {
+  int gap = -1;
+  // CHECK-DAG: :[[#@LINE+1]]:{{.*}} carrying the last match [
+  for (int i = 0; i < n; i++)
+    if (!x[i]) gap = i;
+  return gap;
+}
+
+void offsets(const unsigned *sizes, unsigned *starts, int n) {
+  unsigned total = 0;
+  // CHECK-DAG: :[[#@LINE+1]]:{{.*}} carrying a running value; overlap is checked at run time [
+  for (int i = 0; i < n; i++) {
+    unsigned size = sizes[i];
+    starts[i] = total;
+    total += size;
+  }
+}
+
+int *indices_of(const float *x, int n, float limit, int *found) {
+  // CHECK-DAG: :[[#@LINE+1]]:{{.*}} carrying a filter [
+  for (int i = 0; i < n; i++)
+    if (x[i] > limit) *found++ = i;
+  return found;
+}
+
+/* The second statement must run first, since it reads what the first overwrites one iteration later. */
+void reordered(float *restrict a, float *restrict b, int n) {
+  // CHECK-DAG: :[[#@LINE+1]]:{{.*}} vectorized loop
+  for (int i = 0; i < n; i++) {
+    a[i] *= 2;
+    b[i] += a[i + 1];
+  }
+}
+
+void chained(float *a, int n) {
+  // CHECK-DAG: :[[#@LINE+1]]:{{.*}} loop not vectorized
+  for (int i = 0; i < n; i++) a[i + 1] = a[i] * a[i];
+}
+
+float ordered_sum(const float *x, int n) {
+  float sum = 0;
+  // CHECK-DAG: :[[#@LINE+1]]:{{.*}} loop not vectorized: it adds or multiplies floats in order
+  for (int i = 0; i < n; i++) sum += x[i];
+  return sum;
+}
