@@ -1,5 +1,5 @@
 /* The IR core against simple models of it, on seeded random functions. */
-#include "unit.h"
+#include "support/unit.h"
 
 #include "analysis/loops.h"
 #include "ir/ir.h"
