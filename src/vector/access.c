@@ -138,7 +138,7 @@ static Parts load_scattered(Widener *widener, const Transfer *load) {
 
 static Parts load_uniform(Widener *widener, const Transfer *load) {
   Emitter *emitter = widener->emitter;
-  Value address = build_extract_element(&emitter->builder, widen(widener, load->address)[0], 0),
+  Value address = evaluate(emitter, load->address, NO_VALUE, emitter->entering, NULL),
         *parts = new_parts(widener);
   Value scalar =
       build_load(&emitter->builder, formula_type(load->data), address, alignment_of(emitter, load));

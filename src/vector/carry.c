@@ -244,11 +244,14 @@ static void settle_locate(const Carrier *carrier, Value end) {
   Emitter *emitter = carrier->emitter;
   Value *slots = carrier->slots;
   if (slots[SLOT_PENDING] == identities(carrier)) return;
-  Value extreme = across_lanes(carrier, slots[SLOT_PENDING]);
+  Value extreme =
+      build_cast(&emitter->builder, carrier->group->extension, across_lanes(carrier, slots[SLOT_PENDING]),
+                 formula_type(carrier->group->held), 0);
   Value wins = frozen(emitter, emit_compare(emitter, carrier->group->wins, extreme, slots[SLOT_BEST]));
   slots[SLOT_FROM] = emit_select(emitter, wins, carrier->group->tie == TIE_FIRST ? slots[SLOT_SINCE] : end,
                                  slots[SLOT_FROM]);
-  slots[SLOT_BEST] = combine(carrier, slots[SLOT_BEST], extreme);
+  slots[SLOT_BEST] = carrier->group->extension ? emit_select(emitter, wins, extreme, slots[SLOT_BEST])
+                                               : combine(carrier, slots[SLOT_BEST], extreme);
   slots[SLOT_PENDING] = identities(carrier);
   slots[SLOT_SINCE] = end;
 }
@@ -257,7 +260,10 @@ static void finish_locate(const Carrier *carrier, Value end, Value *states) {
   Emitter *emitter = carrier->emitter;
   const Value *slots = carrier->slots;
   settle_locate(carrier, end);
-  Search search = whole_search(carrier, slots[SLOT_BEST], end);
+  Opcode narrowing = carrier->group->extension == OP_FPEXT ? OP_FPTRUNC : OP_TRUNC;
+  Search search = whole_search(
+      carrier,
+      build_cast(&emitter->builder, narrowing, slots[SLOT_BEST], formula_type(carrier->group->key), 0), end);
   search.from = slots[SLOT_FROM];
   Value has_winner = search.is_backward
                          ? emit_compare(emitter, ICMP_NE, search.from, emitter->begin)

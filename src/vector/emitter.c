@@ -203,7 +203,7 @@ void mark_as_vectorized(Function *fn, Value latch_terminator, Metadata id) {
 }
 
 void mark_unlikely(Function *fn, Value branch) {
-  enum { ODDS = 31 };
+  enum { ODDS = 127 };
   Module *module = fn->module;
   Metadata weights[] = {metadata_string(module, STRING("branch_weights")),
                         metadata_constant(module, constant_unsigned(module, TYPE_I32, 1)),

@@ -110,5 +110,5 @@ void repeat_close(Emitter *emitter, const Landing *header, const Value *values, 
 
 /* Keeps later passes from vectorizing or unrolling the loop that this latch closes. */
 void mark_as_vectorized(Function *fn, Value latch_terminator, Metadata id);
-/* Says that a two-way branch is seldom taken. */
+/* Says that a branch's or select's condition seldom holds. */
 void mark_unlikely(Function *fn, Value branch);

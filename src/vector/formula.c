@@ -46,7 +46,7 @@ static Formula intern(Formulas *all, FormulaRow row, bool may_trap) {
   for (uint32_t i = 0; i < row.operand_count; i++) inherit(&row, row.operands[i]);
   if (row.mask) inherit(&row, row.mask);
   row.may_trap = may_trap;
-  row.is_steered |= may_trap && row.states;
+  row.is_steered |= may_trap && row.states && (row.varies || row.mask);
   row.follows_exit |= may_trap && all->is_after_exit;
   row.is_fragile |= (may_trap && all->is_assuming) || row.operation.op == OP_FREEZE;
   row.id = all->rows.count;
@@ -135,6 +135,13 @@ Formula formula_select(Formulas *all, Formula condition, Formula if_true, Formul
   if (condition == all->always || condition == all->never)
     return condition == all->always ? if_true : if_false;
   if (is_negation(all, condition)) return formula_select(all, condition->operands[0], if_false, if_true);
+  /* Logic on one test is taken apart, so that paths which together cover everything come out as `always`. */
+  if (formula_is(condition, OP_SELECT) && formula_is(if_false, OP_SELECT) && if_true == all->always &&
+      condition->operands[0] == if_false->operands[0]) {
+    Formula where_true = formula_or(all, condition->operands[1], if_false->operands[1]);
+    return formula_select(all, condition->operands[0], where_true,
+                          formula_or(all, condition->operands[2], if_false->operands[2]));
+  }
   if_true = arm_given(all, if_true, condition, true);
   if_false = arm_given(all, if_false, condition, false);
   if (if_true == if_false) return if_true;
@@ -234,9 +241,14 @@ static Formula rebuild(Rewriter *rewriter, Formula formula) {
     is_changed |= operands[i] != formula->operands[i];
   }
   if (!is_changed) return formula;
-  if (formula->kind == FORMULA_LOAD)
-    return formula_load(rewriter->all, formula->value, operands[0], mask, formula->number);
-  return formula_operation(rewriter->all, formula->operation, operands, formula->operand_count, mask);
+  Formulas *all = rewriter->all;
+  bool was_after_exit = all->is_after_exit;
+  all->is_after_exit = formula->follows_exit;
+  Formula rebuilt = formula->kind == FORMULA_LOAD
+                        ? formula_load(all, formula->value, operands[0], mask, formula->number)
+                        : formula_operation(all, formula->operation, operands, formula->operand_count, mask);
+  all->is_after_exit = was_after_exit;
+  return rebuilt;
 }
 
 Formula formula_rewrite(Rewriter *rewriter, Formula formula) {

@@ -48,7 +48,7 @@ typedef struct FormulaRow {
   bool varies;       /* With the iteration's number. */
   bool uses_rows;    /* See `row_step`. */
   bool follows_exit; /* A load or division in it comes after an exit that cannot be counted. */
-  bool is_steered;   /* The state decides whether or where a load or division in it runs. */
+  bool is_steered;   /* The state decides in which lanes, or where in each, a load or division in it runs. */
   /* It cannot be evaluated again at will: it has a `freeze`, or a load or division that is safe only under
    * the assumption from which it was derived. */
   bool is_fragile;

@@ -242,6 +242,62 @@ static bool translate_block(Translator *translator, Block block) {
   return true;
 }
 
+FormulaSet model_updates(const Model *model) {
+  FormulaSet used = {0};
+  for (uint32_t i = 0; i < model->states.count; i++)
+    formula_set_add(model->formulas, &used, model->states.items[i].next);
+  return used;
+}
+
+/* Loads on every path */
+
+void model_rewrite(Model *model, Rewriter *rewriter) {
+  for (uint32_t i = 0; i < model->states.count; i++)
+    model->states.items[i].next = formula_rewrite(rewriter, model->states.items[i].next);
+  for (uint32_t i = 0; i < model->stores.count; i++) {
+    Store *store = &model->stores.items[i];
+    store->address = formula_rewrite(rewriter, store->address);
+    store->value = formula_rewrite(rewriter, store->value);
+    if (store->mask) store->mask = formula_rewrite(rewriter, store->mask);
+  }
+  model->leaves = formula_rewrite(rewriter, model->leaves);
+}
+
+typedef struct Coverage {
+  Formulas *all;
+  Map masks; /* By address and type: the paths on which it is loaded before any exit. */
+} Coverage;
+
+static uint64_t place_key(Formula load) { return map_key_pair(load->operands[0]->id, formula_type(load)); }
+
+static Formula unmask_if_covered(void *state, Formula formula) {
+  const Coverage *coverage = state;
+  Formulas *all = coverage->all;
+  if (formula->kind != FORMULA_LOAD || !formula->mask ||
+      map_get(&coverage->masks, place_key(formula)) != all->always->id)
+    return formula;
+  return formula_load(all, formula->value, formula->operands[0], all->always, formula->number);
+}
+
+/* An address that every path loads from needs no mask on any. */
+static void unmask_covered_loads(Model *model) {
+  Formulas *all = model->formulas;
+  all->is_after_exit = false;
+  Coverage coverage = {.all = all};
+  bool has_mask = false;
+  for (uint32_t i = 1, count = all->rows.count; i < count; i++) {
+    Formula load = all->rows.items[i];
+    if (load->kind != FORMULA_LOAD || load->follows_exit) continue;
+    uint32_t earlier = map_get(&coverage.masks, place_key(load));
+    Formula paths = load->mask ? formula_or(all, earlier ? all->rows.items[earlier] : all->never, load->mask)
+                               : all->always;
+    map_set(all->arena, &coverage.masks, place_key(load), paths->id);
+    has_mask |= load->mask != NULL;
+  }
+  if (has_mask)
+    model_rewrite(model, &(Rewriter){.all = all, .replace = unmask_if_covered, .state = &coverage});
+}
+
 /* The loop as a whole */
 
 static const char *obstacle_in(const Function *fn, Value value) {
@@ -331,5 +387,6 @@ bool model_build(Model *model, Evolutions *evolutions, const Loop *loop, Arena *
     if (!translate_block(&translator, block)) return false;
   for (uint32_t i = 0; i < model->states.count; i++)
     model->states.items[i].next = formula_of(&translator, model->states.items[i].result);
+  unmask_covered_loads(model);
   return true;
 }

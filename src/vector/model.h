@@ -29,6 +29,9 @@ typedef struct Model {
   Array(Store) stores;
   Formula leaves; /* Whether an iteration takes an exit that cannot be counted. */
 
+  /* If set, the rest is right only if this holds of the state at the start. It then holds throughout. */
+  Formula precondition;
+
   /* No counted exit is taken before this iteration of `loop`. Null if there is no such exit. */
   Expression last_iteration;
   Block final_exit; /* Where the latch leads then, if its test is the only one counted. */
@@ -59,6 +62,11 @@ Evolution induction_of(const Model *model, const Loop *loop, Value phi);
 bool exit_is_counted(const Model *model, const LoopExit *exit);
 /* Looks through the phis with one operand that close loops. */
 Value through_closing_phis(const Function *fn, Value value);
+
+/* All that the states' updates are made of. */
+FormulaSet model_updates(const Model *model);
+/* Rewrites the updates, the stores and the exit condition. */
+void model_rewrite(Model *model, Rewriter *rewriter);
 
 /* Describes an innermost loop. */
 bool model_build(Model *model, Evolutions *evolutions, const Loop *loop, Arena *arena);

@@ -64,7 +64,8 @@ static bool check_formulas(Plan *plan, const FormulaSet *set) {
   for (uint32_t i = 0; i < set->members.count; i++) {
     Formula formula = set->members.items[i];
     if (formula->uses_rows) return refuse(model, "its rows are not contiguous");
-    if (plan->may_stop && formula->is_steered)
+    if (plan->may_stop &&
+        (formula->is_steered || (formula->may_trap && formula->states & ~plan->strategies.quiet)))
       return refuse(model, "its own state decides what it loads or divides by");
     if (model_leaves_early(model) && formula->may_trap && formula->kind != FORMULA_LOAD)
       return refuse(model, "it may leave early, and a division after that point might trap");

@@ -1,8 +1,10 @@
-/* Recognizes states that hold the best two or three keys so far, in order.
+/* Recognizes states that stay in order: the best two or three keys so far, or a lower and an upper bound.
  *
  * Given that the states are in order to begin with, there are only a few ways in which a key can compare with
- * them. In each, the step must leave the best of them all, in order again; and a NaN must change nothing.
- * Equal keys may then go either way, so the result is open only where zeros of both signs might compete. */
+ * them. For a ranking, the step must in each leave the best of them all, in order again; and a NaN must
+ * change nothing. Equal keys may then go either way, so the result is open only where zeros of both signs
+ * might compete. */
+#include "pass/limits.h"
 #include "vector/relation.h"
 #include "vector/strategy.h"
 
@@ -86,4 +88,98 @@ bool match_ranking(const Model *model, const Contest *contest, StateSet members,
   };
   for (uint32_t i = 0; i < ranking.size; i++) group->places[i] = ranking.assumption.values[i]->number;
   return true;
+}
+
+/* Bounds */
+
+typedef struct Bounds {
+  const Model *model;
+  Contest first, second; /* The update that tests `second` does so only if `first` has failed. */
+  Formula test;          /* The comparison of `first`. */
+  Formula outcome;       /* What that gives where it matters to `second`. */
+  Formula untangled[MAX_STATES];
+} Bounds;
+
+static Formula decide_first_test(void *state, Formula formula) {
+  const Bounds *bounds = state;
+  return formula == bounds->test ? bounds->outcome : formula;
+}
+
+/* Whether, with the ranks as assumed, the new updates do what the old do, and keep the bounds in order. */
+static bool agrees(const Bounds *bounds, const Assumption *assumption, int direction) {
+  const Model *model = bounds->model;
+  Formula old[MAX_STATES], fresh[MAX_STATES];
+  for (uint32_t i = 0; i < model->states.count; i++) old[i] = model->states.items[i].next;
+  memcpy((void *)fresh, (const void *)bounds->untangled, sizeof fresh);
+  assume(assumption, old, model->states.count);
+  assume(assumption, fresh, model->states.count);
+  if (memcmp((void *)old, (void *)fresh, model->states.count * sizeof *old) != 0) return false;
+  uint32_t first = assumed_position(assumption, old[bounds->first.held->number]),
+           second = assumed_position(assumption, old[bounds->second.held->number]);
+  if (first == assumption->count || second == assumption->count) return false;
+  int a = assumption->ranks[first], b = assumption->ranks[second];
+  return a != RANK_NAN && b != RANK_NAN && direction * (b - a) >= 0;
+}
+
+/* `direction` is 1 if the first bound is the lower, and otherwise -1. */
+static bool always_agrees(const Bounds *bounds, int direction) {
+  enum { MIDDLE = 3, HIGHEST = 6 };
+  Assumption assumption = {bounds->model->formulas,
+                           bounds->first.family,
+                           3,
+                           {bounds->first.held, bounds->second.held, bounds->first.key},
+                           {MIDDLE},
+                           false};
+  for (int gap = 0; gap <= 2; gap += 2)
+    for (int key = predicate_is_float(assumption.family) ? RANK_NAN : 0; key <= HIGHEST; key++) {
+      assumption.ranks[1] = MIDDLE + direction * gap;
+      assumption.ranks[2] = key;
+      if (!agrees(bounds, &assumption, direction)) return false;
+    }
+  return true;
+}
+
+static bool try_bounds(Model *model, Bounds *bounds) {
+  Formulas *all = model->formulas;
+  Formula first = bounds->first.held, second = bounds->second.held;
+  if (bounds->first.key != bounds->second.key || first == second || first->kind != FORMULA_STATE ||
+      second->kind != FORMULA_STATE)
+    return false;
+  if (model->states.items[first->number].next->states != first->states ||
+      !(model->states.items[second->number].next->states & first->states))
+    return false;
+  for (int attempt = 0; attempt < 4; attempt++) {
+    int direction = attempt & 1 ? -1 : 1;
+    bounds->outcome = attempt & 2 ? all->always : all->never;
+    Rewriter rewriter = {.all = all, .replace = decide_first_test, .state = bounds};
+    all->is_assuming = true;
+    for (uint32_t i = 0; i < model->states.count; i++) {
+      Formula next = model->states.items[i].next;
+      bounds->untangled[i] = next->states & second->states ? formula_rewrite(&rewriter, next) : next;
+    }
+    all->is_assuming = false;
+    if (!always_agrees(bounds, direction)) continue;
+    for (uint32_t i = 0; i < model->states.count; i++)
+      if (bounds->untangled[i]->is_fragile) return false;
+    for (uint32_t i = 0; i < model->states.count; i++) model->states.items[i].next = bounds->untangled[i];
+    Predicate in_order = predicate_with_outcomes(
+        bounds->first.family, OUTCOME_EQUAL | (direction > 0 ? OUTCOME_LESS : OUTCOME_GREATER));
+    model->precondition = formula_compare(all, in_order, first, second);
+    return true;
+  }
+  return false;
+}
+
+void untangle_bounds(Model *model) {
+  FormulaSet used = model_updates(model);
+  Bounds bounds = {.model = model};
+  uint32_t tries = 0;
+  for (uint32_t i = 0; !model->precondition && model->states.count > 1 && i < used.members.count; i++) {
+    bounds.test = used.members.items[i];
+    if (formula_type(bounds.test) != TYPE_I1 || !as_contest(bounds.test, &bounds.first)) continue;
+    for (uint32_t j = 0; j < used.members.count; j++)
+      if (as_contest(used.members.items[j], &bounds.second) &&
+          (tries++ > LIMIT_VECTOR_MATCH || try_bounds(model, &bounds)))
+        return;
+  }
 }

@@ -23,13 +23,6 @@ static uint64_t saturating_product(uint64_t a, uint64_t b) {
   return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
 }
 
-static FormulaSet formulas_in_use(const Model *model) {
-  FormulaSet used = {0};
-  for (uint32_t i = 0; i < model->states.count; i++)
-    formula_set_add(model->formulas, &used, model->states.items[i].next);
-  return used;
-}
-
 /* The bytes by which a load that runs in every iteration advances, or 0. Such a load also shows that the
  * iterations of the reshaped loop can be numbered, since each has an address of its own. */
 static int64_t load_stride(Formula formula) {
@@ -140,7 +133,7 @@ static uint32_t count_copies(const FormulaSet *used) {
 
 bool model_reroll(const Model *model, Model *rerolled) {
   if (!is_plain_scan(model)) return false;
-  Reroller reroller = {.model = model, .used = formulas_in_use(model)};
+  Reroller reroller = {.model = model, .used = model_updates(model)};
   reroller.copies = count_copies(&reroller.used);
   if (reroller.copies < 2 || reroller.copies > LIMIT_REROLLED_COPIES) return false;
   mark_late_formulas(&reroller);
@@ -257,7 +250,7 @@ bool model_flatten(const Model *model, Model *flat) {
   Rewriter rewriter = {.all = model->formulas, .replace = spread_over_rows, .state = &flattener};
   for (uint32_t i = 0; i < flat->states.count; i++)
     flat->states.items[i].next = formula_rewrite(&rewriter, model->states.items[i].next);
-  FormulaSet used = formulas_in_use(flat);
+  FormulaSet used = model_updates(flat);
   for (uint32_t i = 0; i < used.members.count && !flattener.has_failed; i++)
     if (load_stride(used.members.items[i])) return true;
   return false;

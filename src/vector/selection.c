@@ -131,6 +131,12 @@ static bool read_ordered_columns(const Candidate *candidate, Reading *reading) {
   if (!reading->seeks_greatest && !keeps_everything(candidate, KEY_GREATER)) return false;
   for (StateSet rest = candidate->members; rest; rest &= rest - 1)
     if (!read_member(candidate, reading, first_member(rest))) return false;
+  /* Equal integers are the same, so the key itself may go with the payloads. */
+  if (!predicate_is_float(candidate->family) && candidate->held->kind == FORMULA_STATE &&
+      reading->by_tie[TIE_FIRST] == candidate->held->states && reading->by_tie[TIE_LAST]) {
+    reading->by_tie[TIE_LAST] |= reading->by_tie[TIE_FIRST];
+    reading->by_tie[TIE_FIRST] = 0;
+  }
   /* The states behind `held` must move together, and make it the key. */
   StateSet behind = candidate->held->states;
   if (behind & reading->by_tie[TIE_FIRST] && behind & reading->by_tie[TIE_LAST]) return false;
@@ -161,6 +167,19 @@ static bool is_ambiguous(const Model *model, const Group *group, bool seeks_grea
   return float_is_zero(start) ? group->tie != TIE_FIRST : float_is_negative(start) == seeks_greatest;
 }
 
+/* An extension keeps the order, so lanes may compare what is extended. Their identity may then win a block
+ * that has no key at all, but the search finds only real ones. */
+static void narrow_key(Module *module, Group *group, unsigned better) {
+  Formula key = group->key;
+  if (!formula_is(key, OP_ZEXT) && !formula_is(key, OP_SEXT) && !formula_is(key, OP_FPEXT)) return;
+  if (!type_packs_as_data(formula_type(key->operands[0]))) return;
+  group->extension = key->operation.op;
+  group->key = key->operands[0];
+  group->combiner =
+      key_combiner(module, formula_type(group->key),
+                   predicate_with_outcomes(group->extension == OP_ZEXT ? ICMP_ULT : group->wins, better));
+}
+
 static Group make_group(const Candidate *candidate, const Reading *reading, Tie tie) {
   const Model *model = candidate->model;
   Formulas *all = model->formulas;
@@ -178,7 +197,7 @@ static Group make_group(const Candidate *candidate, const Reading *reading, Tie 
       .by_sign = reading->by_sign,
       .needs_search = true,
   };
-  group.input = formula_select(all, group.guard, group.key, formula_constant(all, group.combiner.identity));
+
   if (predicate_is_float(candidate->family)) {
     group.stops_at_nan = !keeps_everything(candidate, KEY_NAN);
     group.waits_for_number = !keeps_everything(candidate, HELD_NAN) || !keeps_everything(candidate, BOTH_NAN);
@@ -186,7 +205,10 @@ static Group make_group(const Candidate *candidate, const Reading *reading, Tie 
   if (group.held->kind == FORMULA_STATE && group.members == group.held->states) {
     group.strategy = STRATEGY_EXTREME;
     group.needs_search = is_ambiguous(model, &group, reading->seeks_greatest);
+  } else {
+    narrow_key(model->fn->module, &group, better);
   }
+  group.input = formula_select(all, group.guard, group.key, formula_constant(all, group.combiner.identity));
   return group;
 }
 
@@ -265,9 +287,7 @@ static bool try_selection(Candidate *candidate, Permissions permissions, Strateg
 }
 
 void match_selections(Model *model, Permissions permissions, Strategies *strategies) {
-  FormulaSet used = {0};
-  for (uint32_t i = 0; i < model->states.count; i++)
-    formula_set_add(model->formulas, &used, model->states.items[i].next);
+  FormulaSet used = model_updates(model);
   for (uint32_t i = 0, tries = 0; i < used.members.count && tries < LIMIT_SELECTION_CANDIDATES; i++) {
     Contest contest;
     if (!as_contest(used.members.items[i], &contest)) continue;

@@ -39,6 +39,7 @@ static Value emit_count(Emitter *emitter) {
   return count ? emit_here(emitter, count, model->index_type) : emit_index(emitter, UINT64_MAX >> 1);
 }
 
+/* Whether the arrays overlap, or the model does not apply. */
 static Value emit_conflicts(Skeleton *skeleton) {
   Emitter *emitter = &skeleton->emitter;
   const Plan *plan = emitter->plan;
@@ -61,6 +62,11 @@ static Value emit_conflicts(Skeleton *skeleton) {
     uint64_t absurd = MIN(ABSURD_COUNT, low_bits(type_width(emitter->fn->module, type)) >> 22);
     conflicts = emit_binary(emitter, OP_OR, conflicts,
                             emit_compare(emitter, ICMP_UGE, skeleton->count, emit_index(emitter, absurd)));
+  }
+  if (emitter->model->precondition) {
+    Value holds =
+        evaluate(emitter, emitter->model->precondition, NO_VALUE, skeleton->start + POINT_STATES, NULL);
+    conflicts = emit_binary(emitter, OP_OR, conflicts, build_not(&emitter->builder, holds));
   }
   /* The address of an access that never runs may be poison. */
   return build_unary(&emitter->builder, OP_FREEZE, conflicts, 0);
@@ -264,6 +270,23 @@ static void emit_again(Skeleton *skeleton) {
                      NO_METADATA);
 }
 
+/* A select makes each iteration wait for the one before it. Where changes are rare, or else so frequent as to
+ * be predictable, a branch does not; weights make the back end choose one. A plain minimum or maximum is
+ * quick as it is. */
+static void prefer_branches(const Model *model) {
+  Function *fn = model->fn;
+  FOR_EACH_LOOP_BLOCK (block, model->loop)
+    FOR_EACH_INSTRUCTION (select, fn, block) {
+      if (opcode_of(fn, select) != OP_SELECT || type_of(fn, select) == TYPE_I1 ||
+          attachment_of(fn, select, ATTACHMENT_PROF))
+        continue;
+      Value condition = operand(fn, select, 0), kept = operand(fn, select, 2);
+      bool is_extremum = has_one_use(fn, condition) && opcode_of(fn, condition) == OP_FCMP &&
+                         (operand(fn, condition, 0) == kept || operand(fn, condition, 1) == kept);
+      if (!is_extremum) mark_unlikely(fn, select);
+    }
+}
+
 /* The whole */
 
 static void emit_vector_code(Skeleton *skeleton, Block preheader) {
@@ -329,6 +352,7 @@ void emit_plan(const Plan *plan, Metadata location) {
   skeleton.count = emit_count(emitter);
   Value is_short = emit_compare(emitter, ICMP_ULT, skeleton.count, emit_index(emitter, plan->minimum));
 
+  if (plan->strategies.quiet) prefer_branches(model);
   Block first = new_block(emitter, "vector.ph");
   continue_in(emitter, first);
   emit_vector_code(&skeleton, preheader);

@@ -122,8 +122,10 @@ static Formula approximate(Formulas *all, Formula condition, bool bias, uint32_t
   return formula_select(all, may_hold, formula_select(all, must_hold, if_true, either), if_false);
 }
 
+/* Whether an operation that `seldom_changed` accepts gives anything but that operand. */
 static Formula bits_differ(Formulas *all, Formula a, Formula b) {
   Module *module = all->fn->module;
+  if (formula_is(a, OP_ADD)) return a->operands[a->operands[0] == b]->operands[0];
   if (type_is_float(formula_type(a))) {
     Type bits = type_integer(module, type_width(module, formula_type(a)));
     a = formula_unary(all, OP_BITCAST, bits, a);
@@ -132,22 +134,27 @@ static Formula bits_differ(Formulas *all, Formula a, Formula b) {
   return formula_compare(all, ICMP_NE, a, b);
 }
 
-/* Whether an operation can be expected to leave the state as it is most of the time. */
-static bool seldom_changes(Formula formula, Formula self) {
-  if (formula->kind != FORMULA_OPERATION || formula->operand_count != 2) return false;
-  Formula other = formula->operands[formula->operands[0] == self];
-  if (formula->operands[0] != self && formula->operands[1] != self) return false;
-  if (formula_is(formula, OP_ADD))
-    return formula_is(other, OP_ZEXT) && other->states && formula_type(other->operands[0]) == TYPE_I1;
-  return extremum_order(formula) || formula_is(formula, OP_OR) || formula_is(formula, OP_AND);
+/* If the operation can be expected to leave its operand as it is most of the time, that operand. */
+static Formula seldom_changed(Formula formula, Formula self) {
+  if (formula->kind != FORMULA_OPERATION || formula->operand_count != 2) return NULL;
+  bool is_second = formula->operands[1]->states & self->states && !formula_is(formula->operands[1], OP_ZEXT);
+  Formula other = formula->operands[!is_second];
+  bool is_rare =
+      formula_is(formula, OP_ADD)
+          ? formula_is(other, OP_ZEXT) && other->states && formula_type(other->operands[0]) == TYPE_I1
+          : extremum_order(formula) || formula_is(formula, OP_OR) || formula_is(formula, OP_AND);
+  return is_rare ? formula->operands[is_second] : NULL;
 }
 
 /* A condition that holds at least whenever the formula is not the state itself. */
 static Formula change_condition(Formulas *all, Formula formula, Formula self, uint32_t *fuel) {
   if (formula == self) return all->never;
-  if (seldom_changes(formula, self)) return bits_differ(all, formula, self);
-  if (!formula_is(formula, OP_SELECT) || !*fuel) return all->always;
+  if (!*fuel) return all->always;
   --*fuel;
+  Formula earlier = seldom_changed(formula, self);
+  if (earlier)
+    return formula_or(all, change_condition(all, earlier, self, fuel), bits_differ(all, formula, earlier));
+  if (!formula_is(formula, OP_SELECT)) return all->always;
   Formula if_true = change_condition(all, formula->operands[1], self, fuel);
   return formula_select(all, formula->operands[0], if_true,
                         change_condition(all, formula->operands[2], self, fuel));
@@ -208,6 +215,7 @@ static void add_or_join(const Model *model, Strategies *strategies, Group group)
 
 bool choose_strategies(Model *model, Permissions permissions, Strategies *strategies) {
   *strategies = (Strategies){.stops = model->leaves};
+  untangle_bounds(model);
   StateSet consulted = states_consulted(model, strategies), observed = consulted | states_stored(model);
   Group group;
   for (uint32_t i = 0; i < model->states.count; i++) {

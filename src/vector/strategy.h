@@ -64,6 +64,7 @@ typedef struct Group {
 
   /* Selections: an iteration that passes `guard` wins if `key P held`. */
   Formula key, held;
+  Opcode extension; /* If set, it makes the key as wide as `held`. */
   Predicate wins;
   Tie tie;
   Operation by_sign;     /* The intrinsic, for TIE_BY_SIGN. */
@@ -115,6 +116,10 @@ bool match_reduction(const Model *model, const Target *target, const State *stat
 /* ranking.c */
 
 bool match_ranking(const Model *model, const Contest *contest, StateSet members, Group *group);
+
+/* `if (x < low) low = x; else if (x > high) high = x;` needs no `else` as long as `low <= high`. Makes that
+ * the model's precondition, and the two updates independent. */
+void untangle_bounds(Model *model);
 
 /* selection.c */
 

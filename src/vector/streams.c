@@ -125,7 +125,8 @@ static void start_stream(const Model *model, const Strategies *strategies, Memor
   if (describe_append(model, strategies, transfer)) stream->kind = STREAM_APPENDED;
   else if (transfer->stride == transfer->size || transfer->stride == -transfer->size)
     stream->kind = STREAM_CONSECUTIVE;
-  else if (!transfer->is_store && !transfer->mask && !transfer->address->varies && !transfer->address->states)
+  else if (!transfer->is_store && !transfer->mask && !transfer->address->varies &&
+           !(transfer->address->states & ~strategies->quiet))
     stream->kind = STREAM_UNIFORM;
   transfer->stream = stream;
   array_push(model->arena, &stream->members, transfer);

@@ -111,7 +111,8 @@ class Loop:
 
 
 def selection(loop: Loop) -> str:
-    key, held, payloads = loop.key(), loop.element_state(loop.start()), " ".join(loop.payloads())
+    key, payloads, wider = loop.key(), " ".join(loop.payloads()), "double" if loop.is_float else loop.pick("int64_t", "uint64_t")
+    held = loop.declare(wider if loop.chance(0.2) else "T", loop.start(), "values[{slot}] = (T){name};")
     test = loop.beats(key, held)
     forms = [
         f"if ({test}) {{ {held} = {key}; {payloads} }}",
@@ -171,6 +172,9 @@ def ranking(loop: Loop) -> str:
         ties = loop.number_state("0", "unsigned")
         return f"if ({key} {order} {first}) {first} = {key}, {ties} = 1; else if ({key} == {first}) {ties}++;"
     second = loop.element_state(loop.start())
+    if loop.chance(0.4):
+        lower, upper = " ".join(loop.payloads()), " ".join(loop.payloads())
+        return f"if ({key} {order} {first}) {{ {first} = {key}; {lower} }} else if ({loop.beats(key, second)}) {{ {second} = {key}; {upper} }}"
     take = " ".join(loop.payloads()) if loop.chance(0.3) else ""
     promote = f"{{ {second} = {first}; {first} = {key}; {take} }}"
     if loop.chance(0.5):
