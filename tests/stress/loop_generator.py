@@ -72,20 +72,30 @@ class Loop:
         return f"__builtin_{name}" + {"float": "f", "double": "", "_Float16": "f16"}[self.type]
 
     def start(self) -> str:
-        floats = ("INFINITY", "-INFINITY", "NAN", "-0.0") if self.is_float else ("(T)-1", "(T)(1ull << (8 * sizeof(T) - 1))")
+        floats = (
+            ("INFINITY", "-INFINITY", "NAN", "-0.0")
+            if self.is_float
+            else ("(T)-1", "(T)(1ull << (8 * sizeof(T) - 1))")
+        )
         return self.pick("0", "3", "(T)-5", "x[0]", "x[0]", "y[0]", *floats)
 
     def key(self) -> str:
         if self.chance(0.55):
             return "X"
         if self.is_float:
-            return self.pick(f"{self.builtin('fabs')}(X)", "-X", "(T)(X - Y)", "(T)(X * X + Y)", "(X < 0 ? Y : X)")
+            return self.pick(
+                f"{self.builtin('fabs')}(X)", "-X", "(T)(X - Y)", "(T)(X * X + Y)", "(X < 0 ? Y : X)"
+            )
         return self.pick("(T)(X ^ Y)", "(T)((U)X - (U)Y)", "(T)(X >> 1)", "(X < Y ? X : Y)", "(T)(X / 3)")
 
     def condition(self) -> str:
         order = self.pick(*ORDERS)
-        nan_tests = ("!isnan(X)", "Y == Y", "isnan(Y)") if self.is_float else ("(X & 1)", "(Y && 100 / (Y | 0) > 2)")
-        return self.pick(f"X {order} Y", f"Y {order} 0", f"X {order} 40", "X != 0", "X == 100", "(I & 3) != 1", *nan_tests)
+        nan_tests = (
+            ("!isnan(X)", "Y == Y", "isnan(Y)") if self.is_float else ("(X & 1)", "(Y && 100 / (Y | 0) > 2)")
+        )
+        return self.pick(
+            f"X {order} Y", f"Y {order} 0", f"X {order} 40", "X != 0", "X == 100", "(I & 3) != 1", *nan_tests
+        )
 
     def guarded(self, statement: str, probability: float = 0.25) -> str:
         return f"if ({self.condition()}) {{ {statement} }}" if self.chance(probability) else statement
@@ -95,23 +105,39 @@ class Loop:
         test = f"{key} {order} {held}" if self.chance(0.5) else f"{held} {order} {key}"
         test = f"!({test})" if self.chance(0.2) else test
         if self.is_float and self.chance(0.25):
-            rules = ("{t} || isnan({k})", "{t} || isnan({h})", "!isnan({h}) && ({t} || isnan({k}))", "!isnan({k}) && {t}")
+            rules = (
+                "{t} || isnan({k})",
+                "{t} || isnan({h})",
+                "!isnan({h}) && ({t} || isnan({k}))",
+                "!isnan({k}) && {t}",
+            )
             return "(" + self.pick(*rules).format(t=f"({test})", k=key, h=held) + ")"
         if self.chance(0.1):
-            return "(" + self.pick("{t} && {c}", "{c} && {t}", "{t} || {c}").format(t=f"({test})", c=self.condition()) + ")"
+            return (
+                "("
+                + self.pick("{t} && {c}", "{c} && {t}", "{t} || {c}").format(
+                    t=f"({test})", c=self.condition()
+                )
+                + ")"
+            )
         return f"({test})"
 
     def payloads(self) -> list[str]:
         def one() -> str:
             if self.chance(0.3):
                 return f"{self.element_state(self.start())} = {self.pick('X', 'Y', '7', '(X > 0 ? Y : X)')};"
-            return f"{self.number_state(self.pick('0', '-1'))} = {self.pick('I', 'I', 'I', '3 * I + 1', 'n - I', 'I / 4', '1')};"
+            number = self.pick("I", "I", "I", "3 * I + 1", "n - I", "I / 4", "1")
+            return f"{self.number_state(self.pick('0', '-1'))} = {number};"
 
         return [one() for _ in range(self.rng.choice([0, 1, 1, 1, 2, 3]))]
 
 
 def selection(loop: Loop) -> str:
-    key, payloads, wider = loop.key(), " ".join(loop.payloads()), "double" if loop.is_float else loop.pick("int64_t", "uint64_t")
+    key, payloads, wider = (
+        loop.key(),
+        " ".join(loop.payloads()),
+        "double" if loop.is_float else loop.pick("int64_t", "uint64_t"),
+    )
     held = loop.declare(wider if loop.chance(0.2) else "T", loop.start(), "values[{slot}] = (T){name};")
     test = loop.beats(key, held)
     forms = [
@@ -131,7 +157,9 @@ def intrinsic_extreme(loop: Loop) -> str:
         return selection(loop)
     key, held = loop.key(), loop.element_state(loop.start(), any_zero=True)
     name = loop.pick("max", "min")
-    function = loop.pick(loop.builtin(f"f{name}"), f"__builtin_elementwise_{name}imum", f"__builtin_elementwise_{name}imumnum")
+    function = loop.pick(
+        loop.builtin(f"f{name}"), f"__builtin_elementwise_{name}imum", f"__builtin_elementwise_{name}imumnum"
+    )
     before = f"if ({loop.beats(key, held)}) {{ {' '.join(loop.payloads())} }}" if loop.chance(0.25) else ""
     arguments = f"{held}, (T){key}" if loop.chance(0.5) else f"(T){key}, {held}"
     after = f"OUT = {held} + (T)0;" if loop.chance(0.1) and not loop.has_sentinel else ""
@@ -150,15 +178,20 @@ def reloaded_selection(loop: Loop) -> str:
     else:
         held = loop.element_state(loop.start())
         take = f"{held} = X;"
-    return f"if ({loop.beats(key.replace('@', 'X'), key.replace('@', held))}) {{ {take} {' '.join(loop.payloads())} }}"
+    test = loop.beats(key.replace("@", "X"), key.replace("@", held))
+    return f"if ({test}) {{ {take} {' '.join(loop.payloads())} }}"
 
 
 def reduction(loop: Loop) -> str:
-    total = loop.number_state(loop.pick("0", "1", "-1"), loop.pick("uint64_t", "unsigned", "uint8_t", "uint16_t", "_Bool"))
+    total = loop.number_state(
+        loop.pick("0", "1", "-1"), loop.pick("uint64_t", "unsigned", "uint8_t", "uint16_t", "_Bool")
+    )
     inputs = [f"({loop.condition()})", "(uint64_t)I"]
     if not loop.is_float:
         inputs += ["(uint64_t)X", "(uint64_t)X * (uint64_t)Y", "(U)(X > Y ? (U)X - (U)Y : (U)Y - (U)X)"]
-    step = loop.guarded(f"{total} {loop.pick('+=', '+=', '+=', '-=', '^=', '|=', '&=', '*=')} {loop.pick(*inputs)};")
+    step = loop.guarded(
+        f"{total} {loop.pick('+=', '+=', '+=', '-=', '^=', '|=', '&=', '*=')} {loop.pick(*inputs)};"
+    )
     return step + (f" OUT = (T)({total} & 63);" if loop.chance(0.2) and not loop.has_sentinel else "")
 
 
@@ -174,7 +207,8 @@ def ranking(loop: Loop) -> str:
     second = loop.element_state(loop.start())
     if loop.chance(0.4):
         lower, upper = " ".join(loop.payloads()), " ".join(loop.payloads())
-        return f"if ({key} {order} {first}) {{ {first} = {key}; {lower} }} else if ({loop.beats(key, second)}) {{ {second} = {key}; {upper} }}"
+        otherwise = f"if ({loop.beats(key, second)}) {{ {second} = {key}; {upper} }}"
+        return f"if ({key} {order} {first}) {{ {first} = {key}; {lower} }} else {otherwise}"
     take = " ".join(loop.payloads()) if loop.chance(0.3) else ""
     promote = f"{{ {second} = {first}; {first} = {key}; {take} }}"
     if loop.chance(0.5):
@@ -183,19 +217,35 @@ def ranking(loop: Loop) -> str:
 
 
 def early_exit(loop: Loop) -> str:
-    test = loop.pick("X == 100", "X > 63", "X > 62 && Y < 0", "X == Y", "X != X" if loop.is_float else "X == 0")
+    test = loop.pick(
+        "X == 100", "X > 63", "X > 62 && Y < 0", "X == Y", "X != X" if loop.is_float else "X == 0"
+    )
     return f"if ({test}) {{ {' '.join(loop.payloads())} goto done; }}"
 
 
 def store(loop: Loop) -> str:
     value = loop.pick(loop.key(), "Y", "(T)(I & 31)", "(T)((U)OUT + (U)X)")
     if not loop.is_float and loop.chance(0.3):
-        value = loop.pick("(T)((3 * (W)X + (W)Y + 2) >> 2)", "(T)(((W)X * (W)Y) >> 7)", "(T)((W)X + (W)Y > 99 ? 99 : (W)X + (W)Y)")
+        value = loop.pick(
+            "(T)((3 * (W)X + (W)Y + 2) >> 2)",
+            "(T)(((W)X * (W)Y) >> 7)",
+            "(T)((W)X + (W)Y > 99 ? 99 : (W)X + (W)Y)",
+        )
     return loop.guarded(f"OUT = {value};")
 
 
 def shifted_store(loop: Loop) -> str:
-    neighbour = loop.pick("out[I - 1]", "out[I + 1]", "out[I + 2]", "out[I - 2]", "x[I - 1]", "x[I + 2]", "x[0]", "out[0]", "x[n - 1 - I]")
+    neighbour = loop.pick(
+        "out[I - 1]",
+        "out[I + 1]",
+        "out[I + 2]",
+        "out[I - 2]",
+        "x[I - 1]",
+        "x[I + 2]",
+        "x[0]",
+        "out[0]",
+        "x[n - 1 - I]",
+    )
     return f"OUT = {loop.pick('X', 'Y')} > {neighbour} ? Y : {neighbour};"
 
 
@@ -220,7 +270,15 @@ def append(loop: Loop) -> str:
 
 
 Statement = Callable[[Loop], str]
-READERS: dict[Statement, int] = {selection: 12, intrinsic_extreme: 4, reloaded_selection: 4, reduction: 4, last_match: 2, ranking: 3, early_exit: 3}
+READERS: dict[Statement, int] = {
+    selection: 12,
+    intrinsic_extreme: 4,
+    reloaded_selection: 4,
+    reduction: 4,
+    last_match: 2,
+    ranking: 3,
+    early_exit: 3,
+}
 WRITERS: dict[Statement, int] = {store: 5, shifted_store: 3, running_extreme: 2, recurrence: 1, append: 2}
 
 
@@ -238,15 +296,15 @@ def traverse(loop: Loop, body: str) -> str:
     copies, row = loop.rng.choice([2, 3, 4, 8]), loop.pick("16", "24", "32", "64", "5", "(high / 3 + 1)")
     width = loop.pick(row, row, row, f"{row} - 1")
     unrolled = " ".join(at_index(body, f"i + {copy}") for copy in range(copies))
-    in_row = at_index(body, f"low + r * {row} + c")
+    in_row = f"for (int c = 0; c < {width}; c++) {{ {at_index(body, f'low + r * {row} + c')} }}"
     forms = {
         forward: 12,
         f"for (int64_t i = high - 1; i >= low; i--) {{ {at_index(body, 'i')} }}": 2,
         f"for (const T *p = x + low; p != x + high; p++) {{ {at_index(body, 'p - x')} }}": 1,
         f"for ({counter} i = low; i < high; i += {copies}) {{ {at_index(body, 'i')} }}": 1,
         f"for (int64_t i = low; i + {copies} <= high; i += {copies}) {{ {unrolled} }}": 2,
-        f"for (int64_t r = 0; r < (high - low) / {row}; r++) for (int c = 0; c < {width}; c++) {{ {in_row} }}": 3,
-        f"if (high - low >= {row}) for (int64_t i = low; i < low + {row}; i++) {{ {at_index(body, 'i')} }}": 1,
+        f"for (int64_t r = 0; r < (high - low) / {row}; r++) {in_row}": 3,
+        f"if (high - low >= {row}) for (int64_t r = 0; r < 1; r++) {in_row}": 1,
     }
     return loop.rng.choices(list(forms), list(forms.values()))[0]
 
@@ -256,7 +314,11 @@ def generate_loop(seed: int) -> tuple[str, str]:
     rng = random.Random(seed)
     loop = Loop(rng, rng.choices(list(TYPES), TYPE_WEIGHTS)[0])
     loop.has_sentinel = loop.chance(0.08)
-    kinds = READERS if loop.has_sentinel or loop.chance(0.45) else READERS | {kind: 3 * weight for kind, weight in WRITERS.items()}
+    kinds = (
+        READERS
+        if loop.has_sentinel or loop.chance(0.45)
+        else READERS | {kind: 3 * weight for kind, weight in WRITERS.items()}
+    )
     chosen = rng.choices(list(kinds), list(kinds.values()), k=rng.choice([1, 1, 1, 2, 2, 3]))
     body = " ".join(kind(loop) for kind in chosen)
     if loop.has_sentinel:
@@ -266,7 +328,8 @@ def generate_loop(seed: int) -> tuple[str, str]:
     wide = "int" if TYPES[loop.type] == "I8" else "uint64_t"
     name = f"loop_{seed}"
     source = f"""
-static void {name}(const void *first, const void *second, void *third, void *fourth, int64_t *at, int64_t n) {{
+static void {name}(const void *first, const void *second, void *third, void *fourth,
+    int64_t *at, int64_t n) {{
   typedef {loop.type} T;
   typedef {loop.type if loop.is_float else "uint64_t"} U;
   typedef {wide} W;

@@ -37,13 +37,17 @@ def configurations(target: str) -> list[list[str]]:
     machines = [[f"--target={target}"]] if target else machine_flags()
     count = len(machines) * len(FORCED_SHAPES)
     result = []
-    for machine, (lanes, parts) in itertools.islice(zip(itertools.cycle(machines), itertools.cycle(FORCED_SHAPES)), count):
+    for machine, (lanes, parts) in itertools.islice(
+        zip(itertools.cycle(machines), itertools.cycle(FORCED_SHAPES)), count
+    ):
         forced = ["-mllvm", f"-force-vector-width={lanes}", "-mllvm", f"-force-vector-interleave={parts}"]
         result.append(machine + (forced if lanes else []))
     return result
 
 
-def run_batch(args: argparse.Namespace, folder: Path, seeds: range, flags: list[str], tally: collections.Counter[str]) -> str:
+def run_batch(
+    args: argparse.Namespace, folder: Path, seeds: range, flags: list[str], tally: collections.Counter[str]
+) -> str:
     """What went wrong, or nothing."""
     source, program = folder / "loops.c", folder / "loops"
     source.write_text(generate_file(seeds))
@@ -51,24 +55,48 @@ def run_batch(args: argparse.Namespace, folder: Path, seeds: range, flags: list[
     objects = [folder / "reference.o", folder / "candidate.o", folder / "harness.o"]
     steps: list[list[str | Path]] = [
         [args.clang, *COMMON, *target, "-O0", "-DCASES=reference_cases", "-c", source, "-o", objects[0]],
-        [args.cc, *COMMON, *flags, "-O3", "-Rpass=loop-vectorize", "-DCASES=candidate_cases", "-c", source, "-o", objects[1]],
-        [args.clang, *target, *objects, "--rtlib=compiler-rt" if not target else "-static", "-lm", "-o", program],
+        [
+            args.cc,
+            *COMMON,
+            *flags,
+            "-O3",
+            "-Rpass=loop-vectorize",
+            "-DCASES=candidate_cases",
+            "-c",
+            source,
+            "-o",
+            objects[1],
+        ],
+        [
+            args.clang,
+            *target,
+            *objects,
+            "--rtlib=compiler-rt" if not target else "-static",
+            "-lm",
+            "-o",
+            program,
+        ],
         [*shlex.split(args.runner), program],
     ]
     if not objects[2].exists():
-        steps.insert(0, [args.clang, *COMMON, *target, "-O2", "-c", HERE / "loop_harness.c", "-o", objects[2]])
+        steps.insert(
+            0, [args.clang, *COMMON, *target, "-O2", "-c", HERE / "loop_harness.c", "-o", objects[2]]
+        )
     for step in steps:
         done = subprocess.run(step, capture_output=True, text=True, check=False, timeout=600)
         if done.returncode:
             errors = [line for line in done.stderr.splitlines() if "remark:" not in line]
-            return done.stdout + "\n".join(errors[-10:]) + f"\n{Path(step[0]).name} ended with status {done.returncode}"
+            ending = f"{Path(step[0]).name} ended with status {done.returncode}"
+            return done.stdout + "\n".join([*errors[-10:], ending])
         for remark in re.findall(r"remark: vectorized loop \(.*?\)(.*) \[", done.stderr):
             tally.update(["vectorized", *filter(None, re.split(r"[,;] (?:carrying )?", remark))])
     return ""
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--cc", default="build/nanopt-cc", help="the candidate")
     parser.add_argument("--clang", default="clang-22", help="the reference")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
@@ -86,10 +114,14 @@ def main() -> int:
         folder = args.keep or Path(scratch)
         folder.mkdir(exist_ok=True)
         for first in range(args.first, args.first + args.count, args.batch):
-            seeds, flags = range(first, min(first + args.batch, args.first + args.count)), choices[first // args.batch % len(choices)]
+            seeds, flags = (
+                range(first, min(first + args.batch, args.first + args.count)),
+                choices[first // args.batch % len(choices)],
+            )
             if trouble := run_batch(args, folder, seeds, flags, tally):
                 failures += 1
-                print(f"{trouble.strip()}\n  repeat with --first {first} --count {len(seeds)} --flags={shlex.quote(shlex.join(flags))}", flush=True)
+                again = f"--first {first} --count {len(seeds)} --flags={shlex.quote(shlex.join(flags))}"
+                print(f"{trouble.strip()}\n  repeat with {again}", flush=True)
     print("; ".join(f"{kind}: {count}" for kind, count in tally.most_common()))
     print(f"{args.count} loops, {failures} batches with a difference")
     return int(failures > 0)

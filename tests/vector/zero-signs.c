@@ -8,12 +8,12 @@
 enum { LENGTH = 256 };
 
 __attribute__((noinline)) static float greatest(const float *x, float m) {
-  for (int i = 0; i < LENGTH; i++) m = __builtin_elementwise_maxnum(m, x[i]);
+  for (int i = 0; i < LENGTH; i++) m = fmaxf(m, x[i]);
   return m;
 }
 
 __attribute__((noinline)) static float least(const float *x, float m) {
-  for (int i = 0; i < LENGTH; i++) m = __builtin_elementwise_minnum(x[i], m);
+  for (int i = 0; i < LENGTH; i++) m = fminf(x[i], m);
   return m;
 }
 

@@ -1,4 +1,4 @@
-/* More loops that select or search, written apart from scans.c to show how well the vectorizer generalizes. */
+/* More loops that select or search, in other spellings and types than those of scans.c. */
 #include "kernel.h"
 
 KERNEL(brightest_u8, uint8_t) {
