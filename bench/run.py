@@ -1,6 +1,7 @@
 """Measures nanopt beside its peers, and stops at any wrong result. Run it on a quiet machine.
 
 scans      loops that select, search or track an extreme
+spellings  more such loops, in other spellings and types
 plain      everyday loops
 tsvc       the TSVC vectorizer suite
 optimizer  nanopt -O2 beside opt-22 -O2: time, memory, and the run time of the result
@@ -24,6 +25,7 @@ from tsvc import race_tsvc
 # A suite that returns speed-ups can be drawn.
 SUITES: dict[str, Callable[[Settings], dict[str, float] | None]] = {
     "scans": lambda settings: race_kernels(settings, "scans.c"),
+    "spellings": lambda settings: race_kernels(settings, "spellings.c"),
     "plain": lambda settings: race_kernels(settings, "plain.c"),
     "tsvc": race_tsvc,
     "optimizer": race_optimizer,

@@ -296,8 +296,37 @@ Parts widen_load(Widener *widener, Formula load) {
   return parts;
 }
 
+/* Whether any lane stores; true unless every store has a condition. */
+static Value may_store(Widener *widener) {
+  Emitter *emitter = widener->emitter;
+  const Memory *memory = &emitter->plan->memory;
+  uint32_t count = emitter->model->stores.count;
+  for (uint32_t i = 0; i < count; i++)
+    if (!memory->transfers.items[i]->mask || memory->transfers.items[i]->stream->kind == STREAM_APPENDED)
+      return value_bool(emitter->fn, true);
+  Formula previous = NULL;
+  Value lanes = NO_VALUE;
+  for (uint32_t i = 0; i < count; i++) {
+    if (memory->transfers.items[i]->mask == previous) continue;
+    previous = memory->transfers.items[i]->mask;
+    for (uint32_t part = 0; part < widener->window.parts; part++) {
+      Value mask = build_unary(&emitter->builder, OP_FREEZE, widen(widener, previous)[part], 0);
+      lanes = lanes ? emit_binary(emitter, OP_OR, lanes, mask) : mask;
+    }
+  }
+  return build_intrinsic(&emitter->builder, INTRINSIC_REDUCE_OR, TYPE_I1, &lanes, 1, 0);
+}
+
+/* A long block in which no lane stores skips the work, so that rare stores cost no memory traffic. */
 void widen_stores(Widener *widener) {
-  const Memory *memory = &widener->emitter->plan->memory;
-  for (uint32_t i = 0; i < widener->emitter->model->stores.count; i++)
-    emit_stream(widener, memory->transfers.items[i]->stream);
+  Emitter *emitter = widener->emitter;
+  const Memory *memory = &emitter->plan->memory;
+  uint32_t count = emitter->model->stores.count;
+  Fork fork;
+  if (!count || !fork_open(emitter, &fork,
+                           widener->window.parts > 1 ? may_store(widener) : value_bool(emitter->fn, true),
+                           "vector.store", NULL, 0))
+    return;
+  for (uint32_t i = 0; i < count; i++) emit_stream(widener, memory->transfers.items[i]->stream);
+  fork_close(emitter, &fork);
 }

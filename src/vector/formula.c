@@ -135,12 +135,16 @@ Formula formula_select(Formulas *all, Formula condition, Formula if_true, Formul
   if (condition == all->always || condition == all->never)
     return condition == all->always ? if_true : if_false;
   if (is_negation(all, condition)) return formula_select(all, condition->operands[0], if_false, if_true);
-  /* Logic on one test is taken apart, so that paths which together cover everything come out as `always`. */
-  if (formula_is(condition, OP_SELECT) && formula_is(if_false, OP_SELECT) && if_true == all->always &&
-      condition->operands[0] == if_false->operands[0]) {
-    Formula where_true = formula_or(all, condition->operands[1], if_false->operands[1]);
-    return formula_select(all, condition->operands[0], where_true,
-                          formula_or(all, condition->operands[2], if_false->operands[2]));
+  /* Logic is split on a test that its parts share, so that paths which exclude each other come out as
+   * `never`, and paths which together cover everything as `always`. */
+  if (formula_type(if_true) == TYPE_I1 && formula_is(condition, OP_SELECT)) {
+    Formula test = condition->operands[0], cases[2];
+    bool is_shared =
+        arm_given(all, if_true, test, true) != if_true || arm_given(all, if_false, test, true) != if_false;
+    for (uint32_t i = 0; is_shared && i < 2; i++)
+      cases[i] = formula_select(all, condition->operands[1 + i], arm_given(all, if_true, test, !i),
+                                arm_given(all, if_false, test, !i));
+    if (is_shared) return formula_select(all, test, cases[0], cases[1]);
   }
   if_true = arm_given(all, if_true, condition, true);
   if_false = arm_given(all, if_false, condition, false);

@@ -11,7 +11,8 @@
 typedef struct Translator {
   Model *model;
   const LoopCounts *counts;
-  Map formula_ids; /* By Value. */
+  Map formula_ids;         /* By Value. */
+  bool is_last_store_read; /* Some load has to come after it. */
 } Translator;
 
 static bool is_lane_type(const Module *module, Type type) {
@@ -194,15 +195,46 @@ static Formula translate_operation(Translator *translator, Value value, Formula 
   return formula_operation(model->formulas, operation, operands, count, mask);
 }
 
+/* Stores on other paths need not come before a load. */
+static Formula translate_load(Translator *translator, Value load, Formula mask) {
+  const Model *model = translator->model;
+  Formulas *all = model->formulas;
+  uint32_t count = model->stores.count;
+  while (count && model->stores.items[count - 1].mask &&
+         formula_and(all, model->stores.items[count - 1].mask, mask) == all->never)
+    count--;
+  translator->is_last_store_read |= count == model->stores.count;
+  return formula_load(all, load, formula_of(translator, operand(model->fn, load, 0)), mask, count);
+}
+
+/* Stores to one place with nothing between them, as in the arms of a branch, become one. */
+static void translate_store(Translator *translator, Value instruction, Formula mask) {
+  Model *model = translator->model;
+  Formulas *all = model->formulas;
+  const Function *fn = model->fn;
+  Store store = {instruction, formula_of(translator, operand(fn, instruction, 1)),
+                 formula_of(translator, operand(fn, instruction, 0)), mask};
+  const Store *last =
+      model->stores.count && !translator->is_last_store_read ? &array_last(&model->stores) : NULL;
+  if (last && last->address == store.address && formula_type(last->value) == formula_type(store.value) &&
+      operation_equal(*operation_of(fn, last->instruction), *operation_of(fn, instruction)) &&
+      notes_of(fn, last->instruction)->attachments == notes_of(fn, instruction)->attachments) {
+    store.value = formula_select(all, mask, store.value, last->value);
+    store.mask = last->mask ? formula_or(all, last->mask, mask) : all->always;
+    model->stores.count--;
+  }
+  if (store.mask == all->always) store.mask = NULL;
+  array_push(model->arena, &model->stores, store);
+  translator->is_last_store_read = false;
+}
+
 static Formula translate_value(Translator *translator, Value value, Formula mask) {
   Model *model = translator->model;
   Function *fn = model->fn;
   Evolution evolution = emittable_evolution(model, model->loop, value);
   if (evolution.start) return formula_affine(model->formulas, type_of(fn, value), evolution, NULL, value);
   switch (opcode_of(fn, value)) {
-  case OP_LOAD:
-    return formula_load(model->formulas, value, formula_of(translator, operand(fn, value, 0)), mask,
-                        model->stores.count);
+  case OP_LOAD: return translate_load(translator, value, mask);
   case OP_GEP: return translate_address(translator, value);
   case OP_PHI:
     if (block_of(fn, value) != model->loop->header) return translate_phi(translator, value);
@@ -228,10 +260,7 @@ static bool translate_block(Translator *translator, Block block) {
   FOR_EACH_INSTRUCTION (value, fn, block) {
     if (is_terminator(fn, value) || is_mere_hint(fn, value)) continue;
     if (opcode_of(fn, value) == OP_STORE) {
-      Store store = {value, formula_of(translator, operand(fn, value, 1)),
-                     formula_of(translator, operand(fn, value, 0)), mask};
-      if (mask == model->formulas->always) store.mask = NULL;
-      array_push(model->arena, &model->stores, store);
+      translate_store(translator, value, mask);
       continue;
     }
     Formula formula = translate_value(translator, value, mask);

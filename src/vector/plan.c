@@ -1,6 +1,7 @@
 /* Decides whether and how to vectorize: strategies, then memory, then the shape of the loops. */
 #include "vector/plan.h"
 
+#include "analysis/pointer.h"
 #include "vector/narrow.h"
 
 enum {
@@ -180,6 +181,15 @@ static Tail best_tail(const Plan *plan) {
   return tail;
 }
 
+static bool starts_aligned(const Plan *plan, const Transfer *transfer) {
+  Expressions *expressions = model_expressions(plan->model);
+  Value base = expression_base(expressions, transfer->start);
+  uint32_t bytes = plan->target.register_bits / 8;
+  Wide offset;
+  return expressions_differ_by(transfer->start, expression_value(expressions, base), &offset) &&
+         offset % bytes == 0 && known_align_log2(plan->model->fn, base) >= floor_log2(bytes);
+}
+
 /* A vector that straddles two cache lines costs twice, and a store more than a load. Stores come first. */
 static const Stream *stream_to_align(const Plan *plan) {
   uint64_t block = (uint64_t)plan->lanes * plan->parts;
@@ -191,7 +201,7 @@ static const Stream *stream_to_align(const Plan *plan) {
     const Transfer *leader = stream_leader(stream);
     bool fills_register = 8 * leader->size * plan->lanes == plan->target.register_bits;
     if (stream->kind == STREAM_CONSECUTIVE && leader->stride > 0 && leader->is_in_body && fills_register)
-      return stream;
+      return starts_aligned(plan, leader) ? NULL : stream;
   }
   return NULL;
 }

@@ -231,6 +231,9 @@ def store(loop: Loop) -> str:
             "(T)(((W)X * (W)Y) >> 7)",
             "(T)((W)X + (W)Y > 99 ? 99 : (W)X + (W)Y)",
         )
+    if loop.chance(0.25):
+        other = loop.guarded(f"OUT = {loop.pick('(T)((U)OUT + (U)Y)', 'X', '1')};", 0.5)
+        return f"if ({loop.condition()}) OUT = {value}; {loop.pick('else', 'else', '')} {other}"
     return loop.guarded(f"OUT = {value};")
 
 
