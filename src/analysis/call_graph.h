@@ -22,9 +22,10 @@ void find_globals_in_fields(GlobalFinder *finder, Global global);
 void find_globals_in_global(GlobalFinder *finder, Global global);
 
 typedef struct CallNode {
-  uint32_t position;   /* In `order`, from 1; 0 for what had no body. */
-  uint32_t references; /* An estimate, good only for choosing what to inline, which keeps it up to date. */
-  bool is_recursive;   /* It lies at either end of a call that closes a cycle. */
+  uint32_t position;    /* In `order`, from 1; 0 for what had no body. */
+  uint32_t references;  /* An estimate, good only for choosing what to inline, which keeps it up to date. */
+  uint32_t merge_depth; /* How many times over its code has been inlined only for being a last call. */
+  bool is_recursive;    /* It lies at either end of a call that closes a cycle. */
   const struct CalleeSummary *summary; /* The inliner's, made once the function is finished. */
 } CallNode;
 

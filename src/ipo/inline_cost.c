@@ -110,8 +110,8 @@ static int64_t threshold_for(const PassContext *context, const Function *caller,
 
 const char *inlining_drawback(PassContext *context, Function *caller, Value call, Function *callee,
                               const CalleeSummary *summary) {
-  bool is_last = global_is_local(function_global(callee)) &&
-                 call_node(context->call_graph, callee->global)->references == 1;
+  CallNode callee_node = *call_node(context->call_graph, callee->global);
+  bool is_last = global_is_local(function_global(callee)) && callee_node.references == 1;
   if (summary->has_noduplicate_call && !is_last) return "it has a call that may not be copied";
   if (summary->has_dynamic_alloca) return "it allocates a varying amount of stack";
   bool is_recursive = call_node(context->call_graph, caller->global)->is_recursive;
@@ -120,8 +120,13 @@ const char *inlining_drawback(PassContext *context, Function *caller, Value call
 
   int64_t threshold = instruction_size(caller, call) + LIMIT_CALL_PENALTY;
   if (caller->nodes.count < LIMIT_CALLER_ROWS) threshold += threshold_for(context, caller, call, summary);
-  if (is_last) threshold += LIMIT_LAST_CALLEE;
   if (summary->size <= threshold) return NULL;
+  /* Down a chain of last calls, the same code would be copied and simplified again at every link. */
+  if (is_last && summary->size <= LIMIT_LAST_CALLEE && callee_node.merge_depth < LIMIT_LAST_CALL_CHAIN) {
+    uint32_t *depth = &call_node(context->call_graph, caller->global)->merge_depth;
+    *depth = MAX(*depth, callee_node.merge_depth + 1);
+    return NULL;
+  }
   ArenaMark mark = arena_mark(context->scratch);
   bool shrinks = shrinks_to(caller, call, callee, summary, threshold, context->scratch);
   arena_release(context->scratch, mark);
