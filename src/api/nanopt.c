@@ -8,9 +8,6 @@
 #include "text/writer.h"
 #include "verify/verifier.h"
 
-#pragma weak verify_module
-#define verify_module(module, sink) (!verify_module || verify_module(module, sink))
-
 /* Starts of the names of intrinsics that LLVM lowers in its optimizer, and not in its back end. */
 static const struct {
   const char *prefix, *feature;
@@ -97,7 +94,7 @@ static nanopt_status read_module(nanopt_context *context, const void *request) {
   String bytes = reading->bytes;
   if (!(bitcode_recognize(bytes) ? bitcode_read(module, bytes, &sink) : text_read(module, bytes, &sink)))
     return NANOPT_BAD_INPUT;
-  if (!context->options.disable_verify && !verify_module(module, &sink)) return NANOPT_BAD_INPUT;
+  if (!context->options.disable_verify && !verify_input(module, &sink)) return NANOPT_BAD_INPUT;
   add_target_attributes(module, &context->options);
   return NANOPT_OK;
 }

@@ -6,11 +6,6 @@
 #include "text/writer.h"
 #include "verify/verifier.h"
 
-#pragma weak verify_module
-#pragma weak verify_function
-#define verify_module(module, sink) (!verify_module || verify_module(module, sink))
-#define verify_function(fn, sink) (!verify_function || verify_function(fn, sink))
-
 void send_report(Runner *runner, String file) {
   runner->listener->report(runner->listener->state, file, buffer_contents(&runner->text));
   runner->text.length = 0;

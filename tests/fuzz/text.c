@@ -16,7 +16,7 @@ static void show_diagnostic(void *state, const Diagnostic *diagnostic) {
 
 static bool read_and_print(String text, const DiagnosticSink *sink, Buffer *out) {
   Module *module = module_create(out->heap);
-  if (!text_read(module, text, sink) || !verify_module(module, sink)) return false;
+  if (!text_read(module, text, sink) || !verify_input(module, sink)) return false;
   text_write_module(module, out);
   return true;
 }
