@@ -11,7 +11,6 @@ foreach(tool nanopt nanopt-cc)
   file(GLOB sources CONFIGURE_DEPENDS tools/${tool}/*.c)
   add_executable(${tool} ${sources})
   target_link_libraries(${tool} PRIVATE nanopt_common)
-  target_link_libraries(${tool} PRIVATE -Wl,--whole-archive nanopt_core -Wl,--no-whole-archive)
   add_dependencies(nanopt_tools ${tool})
 endforeach()
 
