@@ -16,6 +16,7 @@ typedef struct CalleeSummary {
   bool is_straight;    /* One block that ends in `ret`. */
   const Block *blocks; /* The reachable ones, in reverse postorder. */
   uint32_t block_count;
+  uint32_t loop_size; /* Of the blocks in loops. */
 } CalleeSummary;
 
 /* The summary lives in `arena`. */

@@ -13,6 +13,7 @@ enum {
   THRESHOLD_DEFAULT = 45,
   THRESHOLD_AGGRESSIVE = 50,
   THRESHOLD_HINTED = 65,
+  MAX_LOOP_PENALTY = 20,
   BONUS_DIRECT_CALL = 20, /* For each indirect call whose target becomes known. */
 };
 
@@ -120,9 +121,12 @@ const char *inlining_drawback(PassContext *context, Function *caller, Value call
 
   int64_t threshold = instruction_size(caller, call) + LIMIT_CALL_PENALTY;
   if (caller->nodes.count < LIMIT_CALLER_ROWS) threshold += threshold_for(context, caller, call, summary);
+  /* A loop gains little from inlining, and has yet to be vectorized or unrolled in every copy. */
+  threshold -= MIN(summary->loop_size, (uint32_t)MAX_LOOP_PENALTY);
   if (summary->size <= threshold) return NULL;
   /* Down a chain of last calls, the same code would be copied and simplified again at every link. */
-  if (is_last && summary->size <= LIMIT_LAST_CALLEE && callee_node.merge_depth < LIMIT_LAST_CALL_CHAIN) {
+  if (is_last && !function_has(callee, ATTRIBUTE_COLD) && summary->size <= LIMIT_LAST_CALLEE &&
+      callee_node.merge_depth < LIMIT_LAST_CALL_CHAIN) {
     uint32_t *depth = &call_node(context->call_graph, caller->global)->merge_depth;
     *depth = MAX(*depth, callee_node.merge_depth + 1);
     return NULL;

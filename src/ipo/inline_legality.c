@@ -68,6 +68,10 @@ static void summarize_shape(CalleeSummary *summary, Function *callee, Arena *are
   summary->block_count = tree->count;
   summary->is_reducible = !forest->has_irreducible_cycle;
   summary->has_cycle = forest->count || forest->has_irreducible_cycle;
+  for (uint32_t i = 0; i < tree->count; i++)
+    if (innermost_loop(forest, tree->reverse_postorder[i]))
+      FOR_EACH_INSTRUCTION (value, callee, tree->reverse_postorder[i])
+        summary->loop_size += instruction_size(callee, value);
   arena_release(scratch, mark);
 }
 
