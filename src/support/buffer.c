@@ -1,9 +1,10 @@
 #include "support/buffer.h"
 
+#include <endian.h>
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { FIRST_CAPACITY = 256, DRAINED_CAPACITY = 128 * 1024, MAX_DIGITS = 20 };
+enum { FIRST_CAPACITY = 256, DRAINED_CAPACITY = 128 * 1024 };
 
 void buffer_flush(Buffer *buffer) {
   if (!buffer->sink || !buffer->length) return;
@@ -20,12 +21,34 @@ void buffer_make_room(Buffer *buffer, size_t size) {
   buffer->capacity = capacity;
 }
 
-void buffer_add_unsigned(Buffer *buffer, uint64_t number) {
-  char *digits = buffer_reserve(buffer, MAX_DIGITS);
-  size_t count = 1;
-  for (uint64_t rest = number; rest >= 10; rest /= 10) count++;
+/* The eight decimal digits of a number below 10^8, one in each byte, the leading one lowest. The number is
+ * split in halves three times, with all parts divided at once by multiplication. */
+static uint64_t spread_digits(uint32_t number) {
+  uint64_t fours = number / 10000 | (uint64_t)(number % 10000) << 32;
+  uint64_t high = fours * 10486 >> 20 & UINT64_C(0x0000007F0000007F);
+  uint64_t twos = high | (fours - 100 * high) << 16;
+  high = twos * 103 >> 10 & UINT64_C(0x000F000F000F000F);
+  return high | (twos - 10 * high) << 8;
+}
+
+/* The last `count` of eight digits. */
+static inline void add_digits(Buffer *buffer, uint64_t digits, unsigned count) {
+  uint64_t text = htole64((digits | UINT64_C(0x3030303030303030)) >> 8 * (8 - count));
+  memcpy(buffer_reserve(buffer, sizeof text), &text, sizeof text);
   buffer->length += count;
-  for (; count; number /= 10) digits[--count] = (char)('0' + number % 10);
+}
+
+void buffer_add_unsigned(Buffer *buffer, uint64_t number) {
+  enum { EIGHT_DIGITS = 100000000 };
+  if (number < 10) {
+    buffer_add_char(buffer, (char)('0' + number));
+  } else if (number < EIGHT_DIGITS) {
+    uint64_t digits = spread_digits((uint32_t)number);
+    add_digits(buffer, digits, 8 - (unsigned)__builtin_ctzll(digits) / 8);
+  } else {
+    buffer_add_unsigned(buffer, number / EIGHT_DIGITS);
+    add_digits(buffer, spread_digits((uint32_t)(number % EIGHT_DIGITS)), 8);
+  }
 }
 
 void buffer_add_signed(Buffer *buffer, int64_t number) {

@@ -76,7 +76,7 @@ static void search_attributes(Search *search, AttributeList list) {
   }
 }
 
-static void search_value(Search *search, Function *fn, Value value) {
+static inline void search_value(Search *search, Function *fn, Value value) {
   if (opcode_of(fn, value) == OP_LOCAL_METADATA) value = value_survivor(fn, operation_of(fn, value)->local);
   if (is_constant(fn, value)) search_constant(search, constant_of(fn, value));
 }

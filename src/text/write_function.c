@@ -51,15 +51,21 @@ static void put_unspelt_value(Writer *writer, Value value) {
 }
 
 void put_value(Writer *writer, Value value) {
-  if (value < writer->values.count && writer->values.items[value].length)
-    put_spelling(writer, writer->values.items[value]);
+  Spelling known = spelling_if_any(&writer->values, value);
+  if (known.length) put_spelling(writer, known);
   else put_unspelt_value(writer, value);
 }
 
 static void put_typed_value(Writer *writer, Value value) {
-  put_type(writer, type_of(writer->fn, value));
-  put_char(writer, ' ');
-  put_value(writer, value);
+  Spelling type = spelling_of(writer, &writer->types, type_of(writer->fn, value), spell_type);
+  Spelling name = spelling_if_any(&writer->values, value);
+  size_t length = (size_t)type.length + 1 + name.length;
+  char *room = buffer_reserve(writer->out, length + SHORT_SPELLING);
+  writer->out->length += length;
+  room = copy_spelling(writer, room, type);
+  *room++ = ' ';
+  copy_spelling(writer, room, name);
+  if (!name.length) put_unspelt_value(writer, value);
 }
 
 /* None if a broken instruction lacks it. */
@@ -169,9 +175,13 @@ static void put_call(Writer *writer, Value call) {
 
 /* Memory */
 
-static void put_alignment(Writer *writer, Operation operation) {
+static void spell_alignment(Writer *writer, uint32_t align_log2) {
   put_text(writer, ", align ");
-  put_number(writer, UINT64_C(1) << (operation.align_log2 & 63));
+  put_number(writer, UINT64_C(1) << (align_log2 & 63));
+}
+
+static void put_alignment(Writer *writer, Operation operation) {
+  put_cached(writer, &writer->alignments, operation.align_log2, spell_alignment);
 }
 
 static void put_alloca(Writer *writer, Value alloca, Operation operation) {

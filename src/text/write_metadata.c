@@ -193,15 +193,21 @@ static void put_field_value(Writer *writer, const MetadataRow *row, const DebugF
   }
 }
 
+/* The handle is the kind's number times MAX_DEBUG_POSITIONS, plus the field's place in printing order. */
+static void spell_field_name(Writer *writer, uint32_t handle) {
+  put(writer, debug_node_table[handle / MAX_DEBUG_POSITIONS].fields[handle % MAX_DEBUG_POSITIONS].keyword);
+  put_text(writer, ": ");
+}
+
 static void put_debug_node(Writer *writer, const MetadataRow *row) {
   put(writer, debug_node_table[row->kind].keyword);
   put_char(writer, '(');
-  uint32_t written = 0;
-  FOR_EACH_DEBUG_FIELD (field, row->kind) {
+  uint32_t written = 0, handle = row->kind * MAX_DEBUG_POSITIONS;
+  for (const DebugField *field = debug_node_table[row->kind].fields; field->keyword.length;
+       field++, handle++) {
     if (!is_printed(writer->module, row, field)) continue;
     put_comma(writer, written++);
-    put(writer, field->keyword);
-    put_text(writer, ": ");
+    put_cached(writer, &writer->debug_fields, handle, spell_field_name);
     put_field_value(writer, row, field);
   }
   put_char(writer, ')');

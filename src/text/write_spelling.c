@@ -1,33 +1,23 @@
 /* The writer's cache of spellings, and the spelling of names and strings. */
 #include "text/writing.h"
 
-Spelling spelling_begin(Writer *writer) {
-  assert(writer->out == writer->destination);
-  writer->out = &writer->spellings;
-  return (Spelling){.start = (uint32_t)writer->spellings.length};
-}
-
-Spelling spelling_end(Writer *writer, Spelling begun) {
-  if (writer->spellings.length > UINT32_MAX) heap_exhausted(writer->module->heap);
-  buffer_reserve(&writer->spellings, SHORT_SPELLING);
-  writer->out = writer->destination;
-  return (Spelling){begun.start, (uint32_t)writer->spellings.length - begun.start};
-}
-
-Spelling spelling_of(Writer *writer, SpellingArray *cache, uint32_t handle, SpellFunction *spell) {
+Spelling spelling_add(Writer *writer, SpellingArray *cache, uint32_t handle, SpellFunction *spell) {
+  Buffer *destination = writer->out, *spellings = &writer->spellings;
+  assert(destination != spellings);
+  size_t start = spellings->length;
+  writer->out = spellings;
+  spell(writer, handle);
+  writer->out = destination;
+  if (spellings->length > UINT32_MAX) heap_exhausted(writer->module->heap);
+  buffer_reserve(spellings, SHORT_SPELLING);
   array_extend(&writer->arena, cache, (size_t)handle + 1);
-  if (!cache->items[handle].length) {
-    Spelling begun = spelling_begin(writer);
-    spell(writer, handle);
-    cache->items[handle] = spelling_end(writer, begun);
-  }
-  return cache->items[handle];
+  return cache->items[handle] = (Spelling){(uint32_t)start, (uint32_t)(spellings->length - start)};
 }
 
 void put_uncached(Writer *writer, SpellingArray *cache, uint32_t handle, SpellFunction *spell) {
   /* The parts of something larger are not kept, or deep nesting would take quadratic room. */
   if (writer->out == &writer->spellings) spell(writer, handle);
-  else put_spelling(writer, spelling_of(writer, cache, handle, spell));
+  else put_spelling(writer, spelling_add(writer, cache, handle, spell));
 }
 
 static bool is_digit(char character) { return character >= '0' && character <= '9'; }

@@ -33,7 +33,6 @@ static void writer_start(Writer *writer, Module *module, Buffer *out) {
   *writer = (Writer){.module = module,
                      .arena = {.heap = module->heap},
                      .out = out,
-                     .destination = out,
                      .spellings = {.heap = module->heap},
                      .unique_names = {.arena = &writer->arena}};
   writer->metadata_numbers = arena_new(&writer->arena, uint32_t, module->metadata.rows.count);
@@ -326,11 +325,8 @@ void text_write_constant(Module *module, Constant constant, Buffer *out) {
 
 void text_write_type(Module *module, Type type, Buffer *out) {
   /* Types need none of the tables that take time to set up. */
-  Writer writer = {.module = module,
-                   .arena = {.heap = module->heap},
-                   .out = out,
-                   .destination = out,
-                   .spellings = {.heap = module->heap}};
+  Writer writer = {
+      .module = module, .arena = {.heap = module->heap}, .out = out, .spellings = {.heap = module->heap}};
   spell_type(&writer, type);
   writer_finish(&writer);
 }

@@ -23,11 +23,11 @@ typedef struct Writer {
   Module *module;
   Arena arena;
   Buffer *out; /* The destination, or `spellings` while something is being spelt. */
-  Buffer *destination;
   Buffer spellings;
 
-  SpellingArray types, constants, attribute_sets, attribute_comments, attachment_kinds,
-      opcodes;                              /* By handle. */
+  /* By handle or number. */
+  SpellingArray types, constants, attribute_sets, attribute_comments, attachment_kinds;
+  SpellingArray opcodes, alignments, debug_fields;
   SpellingArray local_names, local_numbers; /* %name by Symbol, and %N by N. */
   Map block_addresses;                      /* From the Constant to 1 + its place in `taken_blocks`. */
   SpellingArray taken_blocks;
@@ -58,27 +58,43 @@ static inline void put_comma(Writer *writer, uint64_t position) {
 /* Most spellings are this short, and are copied in one step together with whatever follows them. */
 enum { SHORT_SPELLING = 32 };
 
-static inline void put_spelling(Writer *writer, Spelling spelling) {
-  char *room = buffer_reserve(writer->out, (size_t)spelling.length + SHORT_SPELLING);
+/* Returns the end of the copy, after which it may have overwritten SHORT_SPELLING bytes. */
+static inline char *copy_spelling(const Writer *writer, char *room, Spelling spelling) {
   const char *bytes = writer->spellings.bytes + spelling.start;
-  if (spelling.length <= SHORT_SPELLING) memmove(room, bytes, SHORT_SPELLING);
-  else memcpy(room, bytes, spelling.length);
-  writer->out->length += spelling.length;
+  char piece[SHORT_SPELLING]; /* The source and the room may be that close. */
+  memcpy(piece, bytes, sizeof piece);
+  memcpy(room, piece, sizeof piece);
+  if (spelling.length > SHORT_SPELLING) memcpy(room, bytes, spelling.length);
+  return room + spelling.length;
+}
+
+static inline void put_spelling(Writer *writer, Spelling spelling) {
+  Buffer *out = writer->out;
+  char *room = buffer_reserve(out, (size_t)spelling.length + SHORT_SPELLING);
+  out->length += spelling.length;
+  copy_spelling(writer, room, spelling);
+}
+
+static inline Spelling spelling_if_any(const SpellingArray *cache, uint32_t handle) {
+  return handle < cache->count ? cache->items[handle] : (Spelling){0};
 }
 
 /* write_spelling.c */
 
-/* Diverts what is written between the two calls into a new spelling. They do not nest. */
-Spelling spelling_begin(Writer *writer);
-Spelling spelling_end(Writer *writer, Spelling begun);
-
 typedef void SpellFunction(Writer *writer, uint32_t handle);
-/* The entry of a cache, which `spell` writes if it is not there yet. */
-Spelling spelling_of(Writer *writer, SpellingArray *cache, uint32_t handle, SpellFunction *spell);
+Spelling spelling_add(Writer *writer, SpellingArray *cache, uint32_t handle, SpellFunction *spell);
 void put_uncached(Writer *writer, SpellingArray *cache, uint32_t handle, SpellFunction *spell);
 
+/* The entry of a cache, which `spell` writes if it is not there yet. */
+static inline Spelling spelling_of(Writer *writer, SpellingArray *cache, uint32_t handle,
+                                   SpellFunction *spell) {
+  Spelling known = spelling_if_any(cache, handle);
+  return known.length ? known : spelling_add(writer, cache, handle, spell);
+}
+
 static inline void put_cached(Writer *writer, SpellingArray *cache, uint32_t handle, SpellFunction *spell) {
-  if (handle < cache->count && cache->items[handle].length) put_spelling(writer, cache->items[handle]);
+  Spelling known = spelling_if_any(cache, handle);
+  if (known.length) put_spelling(writer, known);
   else put_uncached(writer, cache, handle, spell);
 }
 

@@ -276,9 +276,9 @@ static void check_shape(Verifier *verifier, const CallShapeRow *shape, bool is_i
 }
 
 static bool has_special_arguments(const Module *module, AttributeSet set) {
-  return attributes_have(module, set, ATTRIBUTE_INALLOCA) |
-         attributes_have(module, set, ATTRIBUTE_SWIFTERROR) |
-         attributes_have(module, set, ATTRIBUTE_PREALLOCATED) |
+  return attributes_have(module, set, ATTRIBUTE_INALLOCA) ||
+         attributes_have(module, set, ATTRIBUTE_SWIFTERROR) ||
+         attributes_have(module, set, ATTRIBUTE_PREALLOCATED) ||
          attributes_have(module, set, ATTRIBUTE_IMMARG);
 }
 

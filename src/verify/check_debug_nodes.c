@@ -265,7 +265,6 @@ static void check_node(Verifier *verifier, Metadata node, bool allows_locations)
   const MetadataRow *row = metadata_row(module, node);
   verifier->node = node;
   verifier->is_in_debug_info = row->kind >= METADATA_TUPLE;
-  require(verifier, row->kind, "a metadata node was never defined");
   for (uint32_t i = metadata_first_reference(row); !allows_locations && i < row->count; i++)
     require(verifier, metadata_kind(module, (Metadata)row->fields[i]) != METADATA_LOCATION,
             "a DILocation cannot stand here");

@@ -400,6 +400,7 @@ static void check_immediate(Verifier *verifier, Value call, uint32_t position, A
   Module *module = verifier->module;
   const ConstantRow *row =
       constant_row(module, constant_of(verifier->fn, operand(verifier->fn, call, position)));
+  if (row->kind == CONSTANT_EXPRESSION) return; /* LLVM folds it as it reads. */
   require(verifier, row->kind == CONSTANT_INTEGER || row->kind == CONSTANT_FLOAT,
           "argument %u must be a constant", position + 1);
   if (!attributes_have(module, set, ATTRIBUTE_RANGE)) return;

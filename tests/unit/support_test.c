@@ -118,6 +118,21 @@ TEST(a_hash_set_survives_removal_among_collisions) {
   heap_destroy(&heap);
 }
 
+TEST(a_buffer_spells_numbers_as_printf_does) {
+  Heap heap = {0};
+  Buffer buffer = {.heap = &heap}, expected = {.heap = &heap};
+  Random random = {1};
+  for (uint64_t i = 0; i < 20000; i++) {
+    uint64_t numbers[] = {i, i * 10000, i * 100000000, random_next(&random) >> i % 64};
+    for (size_t j = 0; j < COUNT_OF(numbers); j++) {
+      buffer_add_unsigned(&buffer, numbers[j]);
+      buffer_add_format(&expected, "%llu", (unsigned long long)numbers[j]);
+    }
+  }
+  assert_true(string_equal(buffer_contents(&buffer), buffer_contents(&expected)));
+  heap_destroy(&heap);
+}
+
 TEST(a_buffer_spells_extreme_numbers) {
   Heap heap = {0};
   Buffer buffer = {.heap = &heap};
@@ -154,6 +169,7 @@ int main(void) {
       cmocka_unit_test(arrays_keep_their_items_as_they_grow),
       cmocka_unit_test(a_map_agrees_with_an_array),
       cmocka_unit_test(a_hash_set_survives_removal_among_collisions),
+      cmocka_unit_test(a_buffer_spells_numbers_as_printf_does),
       cmocka_unit_test(a_buffer_spells_extreme_numbers),
       cmocka_unit_test(a_drained_buffer_stays_small_and_loses_nothing),
   };
