@@ -29,17 +29,17 @@ static const struct {
   MemoryEffects memory;
   uint64_t allocation, size;
 } behaviours[] = {
-    [NEVER_UNWINDS] = {MEMORY_ANYTHING},
-    [RETURNS] = {MEMORY_ANYTHING},
-    [READS] = {MEMORY_READS_ALL},
-    [READS_ARGUMENTS] = {ARGUMENTS & MEMORY_READS_ALL},
-    [UPDATES_ARGUMENTS] = {ARGUMENTS},
-    [SETS_ERRNO] = {ERRNO},
-    [DUPLICATES] = {HEAP | ERRNO | ARGUMENTS},
+    [NEVER_UNWINDS] = {.memory = MEMORY_ANYTHING},
+    [RETURNS] = {.memory = MEMORY_ANYTHING},
+    [READS] = {.memory = MEMORY_READS_ALL},
+    [READS_ARGUMENTS] = {.memory = ARGUMENTS & MEMORY_READS_ALL},
+    [UPDATES_ARGUMENTS] = {.memory = ARGUMENTS},
+    [SETS_ERRNO] = {.memory = ERRNO},
+    [DUPLICATES] = {.memory = HEAP | ERRNO | ARGUMENTS},
     [ALLOCATES] = {HEAP | ERRNO, ALLOCATION_ALLOC | ALLOCATION_UNINITIALIZED, SIZED_BY(0, -1)},
     [ALLOCATES_ZEROS] = {HEAP | ERRNO, ALLOCATION_ALLOC | ALLOCATION_ZEROED, SIZED_BY(0, 1)},
     [REALLOCATES] = {HEAP | ERRNO | ARGUMENTS, ALLOCATION_REALLOC, SIZED_BY(1, -1)},
-    [FREES] = {HEAP | ARGUMENTS, ALLOCATION_FREE},
+    [FREES] = {.memory = HEAP | ARGUMENTS, .allocation = ALLOCATION_FREE},
 };
 
 typedef struct LibraryRow {

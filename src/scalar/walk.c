@@ -296,7 +296,9 @@ bool simplify_pass(PassContext *context, Function *fn) {
   return run_walk(context, fn, parts);
 }
 
-bool instsimplify_pass(PassContext *context, Function *fn) { return run_walk(context, fn, PART_BRANCH_FACTS); }
+bool instsimplify_pass(PassContext *context, Function *fn) {
+  return run_walk(context, fn, PART_BRANCH_FACTS);
+}
 
 bool instcombine_pass(PassContext *context, Function *fn) {
   return run_walk(context, fn, PART_COMBINE | PART_BRANCH_FACTS | PART_LOCAL_MEMORY | PART_THOROUGH);
