@@ -188,15 +188,14 @@ Float float_divide(Float a, Float b, FloatEnvironment *environment);
 Float float_fused_multiply_add(Float a, Float b, Float c, FloatEnvironment *environment);
 
 /* The functions of <math.h> that MPFR rounds correctly, as X(NAME, MPFR's name). */
-#define FLOAT_UNARY_FUNCTIONS(X)                                                                             \
-  X(SQRT, sqrt)                                                                                              \
-  X(CBRT, cbrt)                                                                                              \
-  X(EXP, exp)                                                                                                \
-  X(EXP2, exp2)                                                                                              \
-  X(EXP10, exp10)                                                                                            \
-  X(EXPM1, expm1) X(LOG, log) X(LOG2, log2) X(LOG10, log10) X(LOG1P, log1p) X(SIN, sin) X(COS, cos)          \
-      X(TAN, tan) X(ASIN, asin) X(ACOS, acos) X(ATAN, atan) X(SINH, sinh) X(COSH, cosh) X(TANH, tanh)        \
-          X(ASINH, asinh) X(ACOSH, acosh) X(ATANH, atanh) X(ERF, erf) X(ERFC, erfc) X(TGAMMA, gamma)
+/* clang-format off */
+#define FLOAT_UNARY_FUNCTIONS(X) \
+  X(SQRT, sqrt) X(CBRT, cbrt) X(EXP, exp) X(EXP2, exp2) X(EXP10, exp10) X(EXPM1, expm1) \
+  X(LOG, log) X(LOG2, log2) X(LOG10, log10) X(LOG1P, log1p) X(SIN, sin) X(COS, cos) \
+  X(TAN, tan) X(ASIN, asin) X(ACOS, acos) X(ATAN, atan) X(SINH, sinh) X(COSH, cosh) \
+  X(TANH, tanh) X(ASINH, asinh) X(ACOSH, acosh) X(ATANH, atanh) X(ERF, erf) X(ERFC, erfc) \
+  X(TGAMMA, gamma)
+/* clang-format on */
 #define FLOAT_BINARY_FUNCTIONS(X)                                                                            \
   X(FMOD, fmod) X(REMAINDER, remainder) X(POW, pow) X(ATAN2, atan2) X(HYPOT, hypot) X(FDIM, dim)
 
