@@ -20,7 +20,14 @@ from loop_generator import generate_file
 
 HERE = Path(__file__).resolve().parent
 # Half arithmetic is rounded after each operation, so that both builds mean the same.
-COMMON = ["-w", "-ffp-contract=off", "-fno-math-errno", "-fexcess-precision=16", f"-I{HERE}"]
+COMMON = [
+    "-w",
+    "-ffp-contract=off",
+    "-fno-math-errno",
+    "-Xclang",
+    "-ffloat16-excess-precision=none",
+    f"-I{HERE}",
+]
 X86_LEVELS = {"x86-64": "sse2", "x86-64-v2": "sse4_2", "x86-64-v3": "avx2", "x86-64-v4": "avx512bw"}
 FORCED_SHAPES = [(0, 0), (0, 0), (4, 2), (0, 0), (2, 3), (0, 0), (8, 1)]
 
