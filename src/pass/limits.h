@@ -94,6 +94,9 @@ enum {
   LIMIT_UNSWITCH_ROUNDS = 3,         /* Conditions moved out of one loop. */
 
   /* Vectors */
+  LIMIT_UNIT_STRIDE_SIZE = 40,     /* Instructions in a loop that is copied for a stride of 1. */
+  LIMIT_INTERCHANGE_SIZE = 200,    /* Instructions in a nest that is interchanged. */
+  LIMIT_INTERCHANGES = 16,         /* In one function. */
   LIMIT_VECTOR_BODY = 1000,        /* Instructions and edges in a loop. */
   LIMIT_VECTOR_BLOCKS = 64,        /* Blocks in a loop. */
   LIMIT_VECTOR_TRANSFERS = 128,    /* Loads and stores, which are compared in pairs. */

@@ -31,7 +31,9 @@ const LevelPart level_parts[] = {
      "if-changed(simplify<changes>)"},
 
     /* Loops. */
-    {FROM_O1, "if-loops(loop-rotate,licm,simple-loop-unswitch,loop-peel,indvars,loop-idiom,loop-deletion,"
+    {FROM_O1, "if-loops(loop-rotate,licm,simple-loop-unswitch)"},
+    {FROM_O3, "if-loops(loop-interchange,loop-unit-stride)"},
+    {FROM_O1, "if-loops(loop-peel,indvars,loop-idiom,loop-deletion,"
               "loop-unroll-full,if-changed(sroa),simplify,"
               "simplifycfg)"},
 

@@ -172,7 +172,7 @@ static Value run_loop(Runner *runner, uint32_t parts, bool is_main) {
   Value span = emit_binary(emitter, OP_SUB, emitter->limit, values[INDEX]);
   Value end = emit_binary(emitter, OP_SUB, emitter->limit, emit_binary(emitter, OP_UREM, span, step));
   bool surely_runs =
-      is_main && plan->minimum >= plan->lanes * parts && !plan->memory.reads_ahead && !plan->aligned;
+      is_main && plan->minimum >= plan->lanes * parts && !plan->has_stretches && !plan->aligned;
   Value runs = surely_runs ? value_bool(emitter->fn, true) : emit_compare(emitter, ICMP_UGE, span, step);
   Fork fork;
   if (!fork_open(emitter, &fork, runs, is_main ? "vector.main" : "vector.single", values, runner->count))

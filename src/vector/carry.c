@@ -176,8 +176,9 @@ static Search whole_search(const Carrier *carrier, Value target, Value end) {
 }
 
 static Value has_run(Emitter *emitter, Value end) {
-  return emitter->plan->may_stop ? emit_compare(emitter, ICMP_NE, end, emitter->begin)
-                                 : value_bool(emitter->fn, true);
+  return emitter->plan->may_stop || emitter->plan->has_stretches
+             ? emit_compare(emitter, ICMP_NE, end, emitter->begin)
+             : value_bool(emitter->fn, true);
 }
 
 /* If the extreme is a zero, a search tells whether the preferred one occurred. If it is the identity, which

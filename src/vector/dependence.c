@@ -111,6 +111,24 @@ static bool keeps_order(const Orderer *orderer, const Extent *a, const Extent *b
   return move_together(a, b) && a->latest < b->earliest && (b->first->is_store || !orderer->defers_stores);
 }
 
+/* Vector code runs up to where the two meet, and again once scalar code has got them past each other. */
+static bool add_crossing(Orderer *orderer, const Extent *a, const Extent *b) {
+  Model *model = orderer->model;
+  if (a->first->stride > b->first->stride) SWAP(a, b);
+  const Transfer *slow = a->first, *fast = b->first;
+  Crossing crossing = {
+      .distance = expression_subtract(model_expressions(model), fast->start, slow->start),
+      .rate = fast->stride - slow->stride,
+      .reach = (int64_t)(a->high - a->low + b->high - b->low),
+      .reach_rate = MAX(slow->stride, -slow->stride) + MAX(fast->stride, -fast->stride),
+  };
+  if (!crossing.distance || !crossing.rate || a->is_reread || b->is_reread || is_append(slow) ||
+      is_append(fast) || orderer->memory->crossings.count == LIMIT_OVERLAP_CHECKS)
+    return refuse(model, "it stores to an array that it also reads at another pace");
+  array_push(model->arena, &orderer->memory->crossings, crossing);
+  return true;
+}
+
 static bool add_check(Orderer *orderer, const Extent *a, const Extent *b) {
   Model *model = orderer->model;
   Expressions *all = model_expressions(model);
@@ -132,14 +150,17 @@ static bool add_check(Orderer *orderer, const Extent *a, const Extent *b) {
     *trailing = expression_offset(all, *trailing, -rate);
     *(stride > 0 ? &check.below_rate : &check.above_rate) = 0;
   }
+  bool is_decided = expression_is_constant(check.difference) && expression_is_constant(check.below) &&
+                    expression_is_constant(check.above);
+  bool is_one_array = expression_base(all, a->first->start) == expression_base(all, b->first->start);
+  if (is_one_array && stride != b->first->stride && !is_decided) return add_crossing(orderer, a, b);
   if (!check.difference || !check.below || !check.above)
     return refuse(model,
                   "its arrays may overlap, and their extent is unknown; declare the pointers `restrict`");
-  if (expression_is_constant(check.difference) && expression_is_constant(check.below) &&
-      expression_is_constant(check.above) && !move_together(a, b)) {
+  if (is_decided && !move_together(a, b)) {
     Wide difference = check.difference->constant;
     return difference <= -check.below->constant || difference >= check.above->constant ||
-           refuse(model, "it stores to an array that it also reads at another pace");
+           add_crossing(orderer, a, b);
   }
   array_push(model->arena, &orderer->memory->checks, check);
   return orderer->memory->checks.count <= LIMIT_OVERLAP_CHECKS ||

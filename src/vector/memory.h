@@ -56,10 +56,19 @@ typedef struct OverlapCheck {
   int64_t below_rate, above_rate;
 } OverlapCheck;
 
+/* Two streams in one array whose distance grows by `rate` in each iteration, so that they pass each other
+ * once. They may conflict while it is within `reach + reach_rate * n` of zero, with n iterations in a block.
+ */
+typedef struct Crossing {
+  Expression distance;
+  int64_t rate, reach, reach_rate;
+} Crossing;
+
 typedef struct Memory {
   Array(Transfer *)transfers;
   Array(Stream *)streams;
   Array(OverlapCheck) checks;
+  Array(Crossing) crossings;
   Map transfer_of_load; /* By formula: the position in `transfers`, from 1. */
   bool reads_ahead;
   bool reads_next_iteration; /* A wide load covers a gap that only a further iteration shows to exist. */

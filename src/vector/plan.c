@@ -238,8 +238,8 @@ static void shape_loops(Plan *plan) {
     plan->minimum = MIN(plan->lanes, plan->model->states.count ? SHORTEST_FOLD : SHORTEST_MAP);
   /* A wide search seldom has to loop, and so has no branch to mispredict. */
   plan->search_lanes = plan->tail == TAIL_MASKED ? MIN(2 * plan->lanes, MAX_LANES) : plan->lanes;
-  bool is_constant =
-      plan->may_finish && !plan->may_stop && expression_as_unsigned(plan->model->iterations, &constant_count);
+  bool is_constant = plan->may_finish && !plan->may_stop && !plan->has_stretches &&
+                     expression_as_unsigned(plan->model->iterations, &constant_count);
   if (is_constant && is_power_of_two(constant_count) && constant_count >= plan->lanes &&
       constant_count <= MIN(8 * plan->lanes, MAX_LANES))
     plan->search_lanes = (uint32_t)constant_count;
@@ -256,7 +256,8 @@ bool plan_loop(Plan *plan, Model *model, const Target *target, Request request) 
   if (!analyze(plan, (Permissions){target, true}) &&
       !(plan->memory.overwrites_reread && analyze(plan, (Permissions){target, false})))
     return false;
-  plan->reenters |= plan->memory.reads_ahead;
+  plan->has_stretches = plan->memory.reads_ahead || plan->memory.crossings.count;
+  plan->reenters |= plan->has_stretches;
   plan->may_finish = can_finish(plan);
   if (!choose_block(plan, request)) return false;
   shape_loops(plan);

@@ -39,9 +39,10 @@ typedef struct Plan {
   bool has_single_vectors; /* A loop of single vectors follows the main loop. */
   const Stream *aligned;   /* If set, a long run starts with a partial vector that aligns this stream. */
 
-  bool may_stop;   /* A block may turn out to be for scalar code to run. */
-  bool reenters;   /* Vector code then takes over again. */
-  bool may_finish; /* Vector code may run the last iteration, and leave the loop by itself. */
+  bool may_stop;      /* A block may turn out to be for scalar code to run. */
+  bool reenters;      /* Vector code then takes over again. */
+  bool has_stretches; /* It pauses at the end of a page, or where two streams cross. */
+  bool may_finish;    /* Vector code may run the last iteration, and leave the loop by itself. */
 } Plan;
 
 bool plan_loop(Plan *plan, Model *model, const Target *target, Request request);

@@ -36,7 +36,8 @@ static Value emit_here(Emitter *emitter, Expression expression, Type type) {
 static Value emit_count(Emitter *emitter) {
   const Model *model = emitter->model;
   Expression count = emitter->plan->may_finish ? model->iterations : model->last_iteration;
-  return count ? emit_here(emitter, count, model->index_type) : emit_index(emitter, UINT64_MAX >> 1);
+  return count ? emit_here(emitter, count, model->index_type)
+               : emit_index(emitter, low_bits(type_width(emitter->fn->module, model->index_type) - 1));
 }
 
 /* Whether the arrays overlap, or the model does not apply. */
@@ -72,7 +73,22 @@ static Value emit_conflicts(Skeleton *skeleton) {
   return build_unary(&emitter->builder, OP_FREEZE, conflicts, 0);
 }
 
-/* How far every stream that reads ahead stays in the page where it now is. */
+/* How many iterations from `index` on keep clear of a crossing; 0 within it. */
+static Value emit_clearance(Emitter *emitter, const Crossing *crossing, Value index) {
+  Type type = emitter->model->index_type;
+  int64_t reach = crossing->reach + crossing->reach_rate * emitter->plan->lanes * emitter->plan->parts;
+  Value rate = emit_index(emitter, (uint64_t)crossing->rate);
+  Value distance =
+      build_unary(&emitter->builder, OP_FREEZE,
+                  emit_affine(emitter, type, emit_here(emitter, crossing->distance, type), rate, index), 0);
+  Value ahead = emit_binary(emitter, OP_SUB, value_signed(emitter->fn, type, -reach), distance);
+  Value until = emit_binary(emitter, OP_UDIV,
+                            emit_intrinsic(emitter, INTRINSIC_SMAX, ahead, emit_index(emitter, 0)), rate);
+  Value has_passed = emit_compare(emitter, ICMP_SGE, distance, emit_index(emitter, (uint64_t)reach));
+  return emit_select(emitter, has_passed, value_signed(emitter->fn, type, -1), until);
+}
+
+/* How far every stream that reads ahead stays in the page where it now is, and no streams cross. */
 static Value emit_limit(Skeleton *skeleton, Value index) {
   Emitter *emitter = &skeleton->emitter;
   const Plan *plan = emitter->plan;
@@ -89,6 +105,11 @@ static Value emit_limit(Skeleton *skeleton, Value index) {
     limit = emit_intrinsic(emitter, INTRINSIC_UMIN, limit,
                            emit_binary(emitter, OP_ADD, index, emit_binary(emitter, OP_UDIV, room, stride)));
   }
+  for (uint32_t i = 0; i < plan->memory.crossings.count; i++) {
+    Value clear_until = emit_intrinsic(emitter, INTRINSIC_UADD_SAT, index,
+                                       emit_clearance(emitter, &plan->memory.crossings.items[i], index));
+    limit = emit_intrinsic(emitter, INTRINSIC_UMIN, limit, clear_until);
+  }
   return limit;
 }
 
@@ -96,7 +117,7 @@ static Value emit_limit(Skeleton *skeleton, Value index) {
 static Value emit_unfit(Emitter *emitter) {
   const Plan *plan = emitter->plan;
   Value is_unfit = value_bool(emitter->fn, false);
-  if (plan->memory.reads_ahead)
+  if (plan->has_stretches)
     is_unfit = emit_compare(emitter, ICMP_ULT, emitter->limit, emit_index(emitter, plan->lanes));
   for (uint32_t i = 0; i < plan->strategies.groups.count; i++) {
     const Group *group = &plan->strategies.groups.items[i];
@@ -243,7 +264,7 @@ static void emit_handover(Skeleton *skeleton, const Landing *unfinished, Value s
   Value *point = new_point(skeleton);
   landing_enter(emitter, unfinished, point);
   Value gained = emit_binary(emitter, OP_SUB, point[POINT_INDEX], emitter->begin);
-  if (emitter->plan->memory.reads_ahead) {
+  if (emitter->plan->has_stretches) {
     Value has_moved = emit_compare(emitter, ICMP_NE, gained, emit_index(emitter, 0));
     landing_jump_if(emitter, emit_binary(emitter, OP_AND, has_moved, build_not(&emitter->builder, stopped)),
                     &skeleton->again, point, "vector.stopped");

@@ -4,7 +4,7 @@
  *                  │                                                   │
  *     ┌──────▶ vector.enter ─▶ blocks ─▶ all done? ─▶ exit             ▼
  *     │                                     │                      scalar.ph ─▶ the scalar loop
- *     │                  end of a page ─────┼─── stopped ──────────────▲
+ *     │                  end of a stretch ──┼─── stopped ──────────────▲
  *     │                        │            ▼                          │
  *   vector.again ◀─────────────┴─── a copy of the scalar loop, for a few iterations
  *     └──────────────────────── too short ─────────────────────────────┘

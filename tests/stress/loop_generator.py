@@ -248,6 +248,8 @@ def shifted_store(loop: Loop) -> str:
         "x[0]",
         "out[0]",
         "x[n - 1 - I]",
+        "out[n - 1 - I]",
+        "out[n / 2]",
     )
     return f"OUT = {loop.pick('X', 'Y')} > {neighbour} ? Y : {neighbour};"
 
@@ -305,11 +307,29 @@ def traverse(loop: Loop, body: str) -> str:
         f"for (int64_t i = high - 1; i >= low; i--) {{ {at_index(body, 'i')} }}": 2,
         f"for (const T *p = x + low; p != x + high; p++) {{ {at_index(body, 'p - x')} }}": 1,
         f"for ({counter} i = low; i < high; i += {copies}) {{ {at_index(body, 'i')} }}": 1,
+        f"for ({counter} i = low, step = 1 + n % 3 / 2; i < high; i += step) {{ {at_index(body, 'i')} }}": 1,
         f"for (int64_t i = low; i + {copies} <= high; i += {copies}) {{ {unrolled} }}": 2,
         f"for (int64_t r = 0; r < (high - low) / {row}; r++) {in_row}": 3,
         f"if (high - low >= {row}) for (int64_t r = 0; r < 1; r++) {in_row}": 1,
     }
     return loop.rng.choices(list(forms), list(forms.values()))[0]
+
+
+def column_nest(loop: Loop) -> str:
+    """Walks down the columns of `out`, with statements on `values` around each."""
+    pitch = loop.pick("20", "20", "22", "(2 + n % 19)")
+    columns = loop.pick(pitch, f"{pitch} - 1", f"{pitch} - 1", f"{pitch} + 1")
+    neighbour = f"out[(j + {loop.rng.randint(-1, 1)}) * {pitch} + i + {loop.pick('0', '0', '1', '-1')}]"
+    before = loop.pick(
+        "", "", "edge[i] = edge[i] > 0 ? (T)1 : (T)i;", "edge[i + 1] = edge[i] > 0 ? (T)0 : (T)i;"
+    )
+    after = loop.pick("", "", "edge[i] = edge[i] > 2 ? (T)3 : (T)i;", f"out[{pitch} + i] = 5;")
+    other = loop.pick("edge[i]", "edge[i + 1]", "(T)(i - j)")
+    inner = f"out[j * {pitch} + i] = {neighbour} > {other} ? {other} : (T)((U){neighbour} + 1);"
+    loop.declarations.append("T edge[24]; __builtin_memset(edge, 0, sizeof edge); if (n < 5 * 22) return;")
+    loop.results.append("__builtin_memcpy(values, edge, sizeof edge);")
+    rows = f"for (int j = 2; j < n / {pitch} - 2; j++)" if loop.chance(0.3) else "for (int j = 1; j < 3; j++)"
+    return f'for (int i = 0; i < {columns}; i++) {{ {before} _Pragma("nounroll") {rows} {inner} {after} }}'
 
 
 def generate_loop(seed: int) -> tuple[str, str]:
@@ -330,6 +350,9 @@ def generate_loop(seed: int) -> tuple[str, str]:
     margin = 2 if shifted_store in chosen else 0
     wide = "int" if TYPES[loop.type] == "I8" else "uint64_t"
     name = f"loop_{seed}"
+    code = traverse(loop, body)
+    if loop.chance(0.05) and not loop.has_sentinel:
+        code = column_nest(loop)
     source = f"""
 static void {name}(const void *first, const void *second, void *third, void *fourth,
     int64_t *at, int64_t n) {{
@@ -341,7 +364,7 @@ static void {name}(const void *first, const void *second, void *third, void *fou
   const int64_t low = {margin + (not loop.has_sentinel and loop.chance(0.3))}, high = n - {margin};
   if (high < low || !n) return;
   {" ".join(loop.declarations)}
-  {traverse(loop, body)}
+  {code}
 done:;
   {" ".join(loop.results)}
 }}

@@ -67,7 +67,7 @@ def run_batch(
             *COMMON,
             *flags,
             "-O3",
-            "-Rpass=loop-vectorize",
+            "-Rpass=loop-",
             "-DCASES=candidate_cases",
             "-c",
             source,
@@ -95,6 +95,7 @@ def run_batch(
             errors = [line for line in done.stderr.splitlines() if "remark:" not in line]
             ending = f"{Path(step[0]).name} ended with status {done.returncode}"
             return done.stdout + "\n".join([*errors[-10:], ending])
+        tally["interchanged"] += done.stderr.count("remark: loop interchanged")
         for remark in re.findall(r"remark: vectorized loop \(.*?\)(.*) \[", done.stderr):
             tally.update(["vectorized", *filter(None, re.split(r"[,;] (?:carrying )?", remark))])
     return ""
