@@ -119,8 +119,10 @@ static bool add_crossing(Orderer *orderer, const Extent *a, const Extent *b) {
   Crossing crossing = {
       .distance = expression_subtract(model_expressions(model), fast->start, slow->start),
       .rate = fast->stride - slow->stride,
-      .reach = (int64_t)(a->high - a->low + b->high - b->low),
-      .reach_rate = MAX(slow->stride, -slow->stride) + MAX(fast->stride, -fast->stride),
+      .below = (int64_t)(b->high - a->low),
+      .below_rate = MAX(fast->stride, 0) + MAX(-slow->stride, 0),
+      .above = (int64_t)(a->high - b->low),
+      .above_rate = MAX(-fast->stride, 0) + MAX(slow->stride, 0),
   };
   if (!crossing.distance || !crossing.rate || a->is_reread || b->is_reread || is_append(slow) ||
       is_append(fast) || orderer->memory->crossings.count == LIMIT_OVERLAP_CHECKS)

@@ -57,11 +57,11 @@ typedef struct OverlapCheck {
 } OverlapCheck;
 
 /* Two streams in one array whose distance grows by `rate` in each iteration, so that they pass each other
- * once. They may conflict while it is within `reach + reach_rate * n` of zero, with n iterations in a block.
- */
+ * once. A block of n iterations is clear of that if it starts at a distance of at most `-(below + below_rate
+ * * n)`, or at least `above + above_rate * n`. */
 typedef struct Crossing {
   Expression distance;
-  int64_t rate, reach, reach_rate;
+  int64_t rate, below, below_rate, above, above_rate;
 } Crossing;
 
 typedef struct Memory {

@@ -10,6 +10,7 @@ enum {
   FORCED_LANES = 4,     /* When there is no target to ask. */
   SHORTEST_MAP = 4,     /* With masks, the fewest iterations for which one vector beats scalar code... */
   SHORTEST_FOLD = 8,    /* ...and when its lanes must also be combined. */
+  SHORTEST_SEARCH = 32, /* The fewest iterations that pay for handing over to scalar code and back. */
 
 };
 
@@ -258,6 +259,8 @@ bool plan_loop(Plan *plan, Model *model, const Target *target, Request request) 
     return false;
   plan->has_stretches = plan->memory.reads_ahead || plan->memory.crossings.count;
   plan->reenters |= plan->has_stretches;
+  if (plan->reenters && model->most_iterations < SHORTEST_SEARCH && !request.is_forced)
+    return refuse(model, "it has too few iterations");
   plan->may_finish = can_finish(plan);
   if (!choose_block(plan, request)) return false;
   shape_loops(plan);

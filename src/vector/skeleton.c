@@ -76,15 +76,17 @@ static Value emit_conflicts(Skeleton *skeleton) {
 /* How many iterations from `index` on keep clear of a crossing; 0 within it. */
 static Value emit_clearance(Emitter *emitter, const Crossing *crossing, Value index) {
   Type type = emitter->model->index_type;
-  int64_t reach = crossing->reach + crossing->reach_rate * emitter->plan->lanes * emitter->plan->parts;
+  int64_t block = (int64_t)emitter->plan->lanes * emitter->plan->parts;
+  int64_t below = crossing->below + crossing->below_rate * block,
+          above = crossing->above + crossing->above_rate * block;
   Value rate = emit_index(emitter, (uint64_t)crossing->rate);
   Value distance =
       build_unary(&emitter->builder, OP_FREEZE,
                   emit_affine(emitter, type, emit_here(emitter, crossing->distance, type), rate, index), 0);
-  Value ahead = emit_binary(emitter, OP_SUB, value_signed(emitter->fn, type, -reach), distance);
+  Value ahead = emit_binary(emitter, OP_SUB, value_signed(emitter->fn, type, -below), distance);
   Value until = emit_binary(emitter, OP_UDIV,
                             emit_intrinsic(emitter, INTRINSIC_SMAX, ahead, emit_index(emitter, 0)), rate);
-  Value has_passed = emit_compare(emitter, ICMP_SGE, distance, emit_index(emitter, (uint64_t)reach));
+  Value has_passed = emit_compare(emitter, ICMP_SGE, distance, value_signed(emitter->fn, type, above));
   return emit_select(emitter, has_passed, value_signed(emitter->fn, type, -1), until);
 }
 

@@ -326,9 +326,9 @@ def column_nest(loop: Loop) -> str:
     after = loop.pick("", "", "edge[i] = edge[i] > 2 ? (T)3 : (T)i;", f"out[{pitch} + i] = 5;")
     other = loop.pick("edge[i]", "edge[i + 1]", "(T)(i - j)")
     inner = f"out[j * {pitch} + i] = {neighbour} > {other} ? {other} : (T)((U){neighbour} + 1);"
-    loop.declarations.append("T edge[24]; __builtin_memset(edge, 0, sizeof edge); if (n < 5 * 22) return;")
+    loop.declarations.append("T edge[24]; __builtin_memset(edge, 0, sizeof edge); if (n < 6 * 22) return;")
     loop.results.append("__builtin_memcpy(values, edge, sizeof edge);")
-    rows = f"for (int j = 2; j < n / {pitch} - 2; j++)" if loop.chance(0.3) else "for (int j = 1; j < 3; j++)"
+    rows = f"for (int j = 2; j < n / {pitch} - 2; j++)" if loop.chance(0.3) else "for (int j = 2; j < 4; j++)"
     return f'for (int i = 0; i < {columns}; i++) {{ {before} _Pragma("nounroll") {rows} {inner} {after} }}'
 
 
