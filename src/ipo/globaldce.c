@@ -3,6 +3,15 @@
 #include "analysis/call_graph.h"
 #include "pass/pass.h"
 
+/* These attachments speak to the linker about another global, and are invalid without it. */
+static void find_linked_globals(GlobalFinder *finder, Global global) {
+  const Module *module = finder->module;
+  const AttachmentsRow *row = attachments_row(module, global_row(module, global)->attachments);
+  for (const Attachment *item = row->items; item < row->items + row->count; item++)
+    if (item->kind == ATTACHMENT_ASSOCIATED || item->kind == ATTACHMENT_IMPLICIT_REF)
+      find_globals_in_constant(finder, metadata_as_constant(module, metadata_operand(module, item->node, 0)));
+}
+
 static bool *find_live_globals(const Module *module, Arena *arena) {
   bool *is_live = arena_new(arena, bool, module->globals.rows.count);
   Global *first_in_comdat = arena_new(arena, Global, module->comdats.rows.count);
@@ -22,6 +31,7 @@ static bool *find_live_globals(const Module *module, Arena *arena) {
     if (is_live[global]) continue;
     is_live[global] = true;
     find_globals_in_global(&finder, global);
+    find_linked_globals(&finder, global);
     Global *member = &first_in_comdat[global_row(module, global)->comdat];
     for (; *member; *member = next_in_comdat[*member]) array_push(arena, &finder.found, *member);
   }
@@ -38,6 +48,7 @@ bool erase_dead_globals(PassContext *context) {
       global_erase(module, global);
       changed = true;
     }
+  if (changed) metadata_forget_erased_globals(module);
   return changed;
 }
 

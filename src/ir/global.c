@@ -106,3 +106,19 @@ Comdat comdat_named(Module *module, Symbol name) {
   map_set(&module->arena, &module->comdat_by_name, name, comdat);
   return comdat;
 }
+
+/* Recurs only through constant operands, whose nesting the readers limit. */
+bool mentions_erased_global(const Module *module, Constant constant) {
+  const ConstantRow *row = constant_row(module, constant);
+  if (row->global && !global_row(module, row->global)->is_listed) return true;
+  for (uint32_t i = 0; i < constant_operand_count(row); i++)
+    if (mentions_erased_global(module, constant_operands(row)[i])) return true;
+  return false;
+}
+
+void metadata_forget_erased_globals(Module *module) {
+  for (Metadata node = 1; node < module->metadata.rows.count; node++) {
+    Constant constant = metadata_as_constant(module, node);
+    if (constant && mentions_erased_global(module, constant)) metadata_forget_constant(module, constant);
+  }
+}

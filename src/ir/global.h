@@ -122,6 +122,9 @@ void global_append(Module *module, Global global, GlobalKind kind);
 void global_rename(Module *module, Global global, Symbol name);
 /* Unlists the global, and frees its name and body. Metadata that mentions it then reads as null. */
 void global_erase(Module *module, Global global);
+bool mentions_erased_global(const Module *module, Constant constant);
+/* Does the same for metadata that mentions one within a larger constant. Call it once after erasing many. */
+void metadata_forget_erased_globals(Module *module);
 
 /* The current global may be erased. */
 #define FOR_EACH_GLOBAL(global, module, kind)                                                                \

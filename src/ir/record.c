@@ -33,15 +33,6 @@ Record record_after(const Function *fn, Value instruction, Record previous) {
   return NO_RECORD;
 }
 
-/* Recurs only through constant operands, whose nesting the readers limit. */
-static bool mentions_erased_global(const Module *module, Constant constant) {
-  const ConstantRow *row = constant_row(module, constant);
-  if (row->global && !global_row(module, row->global)->is_listed) return true;
-  for (uint32_t i = 0; i < constant_operand_count(row); i++)
-    if (mentions_erased_global(module, constant_operands(row)[i])) return true;
-  return false;
-}
-
 static Value replacement_of(const Function *fn, Value value) {
   return value < fn->replacements.count ? fn->replacements.items[value] : NO_VALUE;
 }
