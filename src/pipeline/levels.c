@@ -43,9 +43,9 @@ const LevelPart level_parts[] = {
     {FROM_O1, "if-loops(loop-unroll,if-changed(sroa))"},
 
     /* Final clean-up. */
-    {FROM_O1, "if-branches(simplify<pre>,dse,adce,jump-threading<hoist-common-insts;sink-common-insts;switch-"
-              "to-lookup>,"
-              "if-changed(simplify<changes>),sink),tailcallelim"},
+    {FROM_O1, "if-branches(simplify<pre>),sroa,dse,memcpyopt,adce"},
+    {FROM_O1, "jump-threading<hoist-common-insts;sink-common-insts;switch-to-lookup>"},
+    {FROM_O1, "simplify<changes>,sink,tailcallelim"},
     {FROM_O1, "globaldce"},
 };
 

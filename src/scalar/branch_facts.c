@@ -120,6 +120,16 @@ static Value known_constant(Walk *walk, Value value, Value user) {
              : NO_VALUE;
 }
 
+/* That constant, or the arm of a select whose condition is known. */
+static Value known_equal(Walk *walk, Value value, Value user) {
+  Function *fn = walk->fn;
+  Value constant = known_constant(walk, value, user);
+  if (constant || opcode_of(fn, value) != OP_SELECT ||
+      !(constant = known_constant(walk, operand(fn, value, 0), user)))
+    return constant;
+  return operand(fn, value, value_is_zero(fn, constant) ? 2 : 1);
+}
+
 static bool is_constrained(Walk *walk, Value value, unsigned depth) {
   Function *fn = walk->fn;
   if (innermost_fact(walk, value)) return true;
@@ -299,9 +309,9 @@ Value apply_facts(Walk *walk, Value instruction) {
   Value result = op == OP_ICMP ? decide_null_test(walk, instruction) : NO_VALUE;
   if (result || walk->facts.count <= 1) return result;
   for (uint32_t position = 0; position < operand_count(fn, instruction); position++) {
-    Value constant = known_constant(walk, operand(fn, instruction, position), instruction);
-    if (!constant || !operand_may_vary(fn, instruction, position)) continue;
-    walk_set_operand(walk, instruction, position, constant);
+    Value known = known_equal(walk, operand(fn, instruction, position), instruction);
+    if (!known || !operand_may_vary(fn, instruction, position)) continue;
+    walk_set_operand(walk, instruction, position, known);
     result = instruction;
   }
   if (result) return result;

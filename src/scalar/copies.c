@@ -5,23 +5,32 @@
 #include "pass/limits.h"
 #include "pass/pass.h"
 #include "scalar/bytes.h"
+#include "scalar/fills.h"
 #include "scalar/paths.h"
 
 typedef struct Copy {
   Aliases *aliases;
+  PassContext *context;
   Value call;
   Location destination, source;
 } Copy;
 
-/* The nearest instruction on the only path to `reader` that may write the location, or creates its object. */
-static Value last_writer(Aliases *aliases, Value reader, const Location *location) {
+/* The last instruction to write the location, or to create its object, if that is the same on all paths to
+ * `reader`; otherwise none. */
+static Value last_writer(Aliases *aliases, const Dominators *tree, Value reader, const Location *location) {
   const Function *fn = aliases->fn;
   Block block = block_of(fn, reader);
   Value earlier = previous_instruction(fn, reader);
+  bool passed_join = false;
   for (unsigned step = 0; step < LIMIT_PATH_STEPS; step++, earlier = previous_instruction(fn, earlier)) {
-    if (!earlier && !((block = sole_predecessor(fn, block)) && (earlier = block_terminator(fn, block))))
-      break;
-    if (earlier == location->object || may_write(aliases, earlier, location)) return earlier;
+    if (!earlier) {
+      passed_join |= !sole_predecessor(fn, block);
+      if (!(block = immediate_dominator(tree, block))) break;
+      earlier = block_terminator(fn, block);
+    }
+    if (earlier != location->object && !may_write(aliases, earlier, location)) continue;
+    return !passed_join || is_untouched_between(aliases, earlier, reader, location, ACCESS_WRITE) ? earlier
+                                                                                                  : NO_VALUE;
   }
   return NO_VALUE;
 }
@@ -67,7 +76,7 @@ static bool read_from_origin(Copy *copy, Value writer) {
 }
 
 /* A `byval` argument is copied anyway, so it may come from where the temporary did. */
-static bool forward_arguments(Aliases *aliases, Value call) {
+static bool forward_arguments(Aliases *aliases, const Dominators *tree, Value call) {
   Function *fn = aliases->fn;
   bool changed = false;
   for (uint32_t position = 0; position < call_argument_count(fn, call); position++) {
@@ -78,7 +87,7 @@ static bool forward_arguments(Aliases *aliases, Value call) {
              offset;
     if (!type || !alignment) continue;
     Location passed = location_at(fn, pointer, type_size(fn->module, type), NO_VALUE);
-    Value writer = last_writer(aliases, call, &passed);
+    Value writer = last_writer(aliases, tree, call, &passed);
     if (intrinsic_of(fn, writer) != INTRINSIC_MEMCPY || !wrote_all_of(fn, writer, &passed, &offset) || offset)
       continue;
     AlignedPointer origin = aligned_argument(fn, writer, 1);
@@ -187,7 +196,16 @@ static Value first_accessor(const Copy *copy, ValueArray accessors) {
   return NO_VALUE;
 }
 
-/* f(&temporary); x = temporary  becomes  f(&x). The temporary must be fresh each time that it is filled. */
+/* Whether the temporary holds nothing from an earlier time round. */
+static bool is_fresh_at(const Copy *copy, Value first) {
+  const Function *fn = copy->aliases->fn;
+  const Loops *loops = loops_of(copy->context, fn);
+  if (!loops->has_irreducible_cycle && !innermost_loop(loops, block_of(fn, first))) return true;
+  return intrinsic_of(fn, last_writer(copy->aliases, dominators_of(copy->context, fn), first,
+                                      &copy->source)) == INTRINSIC_LIFETIME_START;
+}
+
+/* f(&temporary); x = temporary  becomes  f(&x).  */
 static bool fill_destination_directly(Copy *copy) {
   Aliases *aliases = copy->aliases;
   Function *fn = aliases->fn;
@@ -197,10 +215,8 @@ static bool fill_destination_directly(Copy *copy) {
   if (!is_whole_alloca(fn, &copy->source) || object == temporary ||
       type_of(fn, target) != type_of(fn, temporary) || !list_accessors(aliases, temporary, &accessors))
     return false;
-  Value first = first_accessor(copy, accessors),
-        birth = first ? last_writer(aliases, first, &copy->source) : NO_VALUE;
-  if (first == copy->call || (birth != temporary && intrinsic_of(fn, birth) != INTRINSIC_LIFETIME_START))
-    return false;
+  Value first = first_accessor(copy, accessors);
+  if (!first || first == copy->call || !is_fresh_at(copy, first)) return false;
   bool is_result = opcode_of(fn, object) == OP_ARGUMENT &&
                    attributes_have(fn->module, argument_attributes(fn, object), ATTRIBUTE_DEAD_ON_UNWIND);
   Filling filling = {
@@ -229,12 +245,12 @@ static bool is_uninitialized(const Function *fn, Value writer, const Location *l
          (intrinsic_of(fn, writer) == INTRINSIC_LIFETIME_START && operand(fn, writer, 0) == location->object);
 }
 
-static bool simplify_copy(Aliases *aliases, Value call) {
+static bool simplify_copy(PassContext *context, Aliases *aliases, Value call) {
   Function *fn = aliases->fn;
-  Copy copy = {aliases, call, location_of_argument(fn, call, 0), location_of_argument(fn, call, 1)};
+  Copy copy = {aliases, context, call, location_of_argument(fn, call, 0), location_of_argument(fn, call, 1)};
   if (use_constant_source(&copy) || fill_destination_directly(&copy)) return true;
   copy.source.type_tag = copy.source.scopes = copy.source.excluded_scopes = NO_METADATA;
-  Value writer = last_writer(aliases, call, &copy.source);
+  Value writer = last_writer(aliases, dominators_of(context, fn), call, &copy.source);
   if (is_uninitialized(fn, writer, &copy.source)) {
     instruction_erase(fn, call);
     return true;
@@ -254,14 +270,15 @@ bool memcpyopt_pass(PassContext *context, Function *fn) {
   const Dominators *tree = dominators_of(context, fn);
   ValueArray calls = {0};
   bool changed = false;
+  FOR_EACH_BLOCK (block, fn) changed |= merge_fills(fn, block);
   for (uint32_t position = 0; position < tree->count; position++)
     FOR_EACH_INSTRUCTION (value, fn, tree->reverse_postorder[position])
       if (is_call(fn, value) && (!intrinsic_of(fn, value) || is_memory_copy(fn, value)))
         array_push(context->scratch, &calls, value);
   for (uint32_t position = 0; position < calls.count; position++) {
     Value call = calls.items[position];
-    if (!intrinsic_of(fn, call)) changed |= forward_arguments(&aliases, call);
-    else if (is_plain_copy_or_fill(fn, call)) changed |= simplify_copy(&aliases, call);
+    if (!intrinsic_of(fn, call)) changed |= forward_arguments(&aliases, tree, call);
+    else if (is_plain_copy_or_fill(fn, call)) changed |= simplify_copy(context, &aliases, call);
   }
   return changed;
 }

@@ -372,12 +372,24 @@ Value find_loaded_value(Walk *walk, Value load) {
   return finding == NOTHING && walk->parts & PART_GLOBAL_MEMORY ? search_all_paths(search) : NO_VALUE;
 }
 
+/* Whether the stored value was loaded from the same pointer, or is stored there elsewhere too. */
+static bool was_there(const Function *fn, Value store) {
+  Value stored = operand(fn, store, 0), pointer = operand(fn, store, 1);
+  unsigned steps = 0;
+  FOR_EACH_USE (use, fn, pointer) {
+    Value other = use_user(fn, use);
+    if (++steps > LIMIT_NEARBY) break;
+    if (other != store && opcode_of(fn, other) == OP_STORE && operand(fn, other, 0) == stored) return true;
+  }
+  return opcode_of(fn, stored) == OP_LOAD && operand(fn, stored, 0) == pointer;
+}
+
 bool store_repeats_contents(Walk *walk, Value store) {
   Function *fn = walk->fn;
   Value stored = operand(fn, store, 0);
-  bool is_reload = opcode_of(fn, stored) == OP_LOAD && operand(fn, stored, 0) == operand(fn, store, 1);
-  if (!is_reload && !walk->is_fresh) return false;
-  LoadSearch *search = start_search(walk, store, is_reload ? LIMIT_LOAD_STEPS : LIMIT_NEARBY);
+  bool is_likely = was_there(fn, store);
+  if (!is_likely && !walk->is_fresh) return false;
+  LoadSearch *search = start_search(walk, store, is_likely ? LIMIT_LOAD_STEPS : LIMIT_NEARBY);
   if (!search) return false;
   /* A store may give memory a new type, so earlier stores of other types count against it. */
   search->root.location.type_tag = NO_METADATA;

@@ -156,12 +156,66 @@ static Value sink_common_operation(Walk *walk, Value phi) {
   return build(&(Builder){.fn = fn, .position = position_after_phis(fn, block)}, operation, operands, count);
 }
 
+/* The constant that a value equals on an edge, by the branch there or just above; or none. */
+static Value constant_on_edge(Function *fn, Value value, Block source, Block target) {
+  if (jump_target(fn, source) && sole_predecessor(fn, source))
+    target = source, source = sole_predecessor(fn, source);
+  Value branch = block_terminator(fn, source);
+  Comparison test;
+  if (opcode_of(fn, branch) != OP_BRANCH || operand(fn, branch, 1) == operand(fn, branch, 2)) return NO_VALUE;
+  bool truth = label_operand(fn, branch, 1) == target;
+  if (operand(fn, branch, 0) == value) return value_bool(fn, truth);
+  return as_comparison(fn, operand(fn, branch, 0), truth, &test) && test.predicate == ICMP_EQ &&
+                 test.left == value
+             ? test.right
+             : NO_VALUE;
+}
+
+/* phi(x, 0 where x == 0) is x. */
+static Value common_input_by_edges(Walk *walk, Value phi) {
+  Function *fn = walk->fn;
+  Value common = NO_VALUE;
+  for (uint32_t position = 0; position < operand_count(fn, phi) && !common; position++)
+    if (!is_constant(fn, operand(fn, phi, position))) common = operand(fn, phi, position);
+  for (uint32_t position = 0; common && position < operand_count(fn, phi); position++) {
+    Value input = operand(fn, phi, position);
+    if (input == common) continue;
+    if (!is_constant(fn, input) ||
+        constant_on_edge(fn, common, phi_block(fn, phi, position), block_of(fn, phi)) != input ||
+        (!type_is_integer(fn->module, type_of(fn, phi)) &&
+         !(value_is_zero(fn, input) && null_is_invalid(fn, type_of(fn, phi)))))
+      return NO_VALUE;
+  }
+  return common && is_available_on_entry(walk, common, block_of(fn, phi)) ? common : NO_VALUE;
+}
+
+/* A boolean input that the way in has just tested is a constant, and an input that selects by it is one arm.
+ */
+static Value decide_inputs(Walk *walk, Value phi) {
+  Function *fn = walk->fn;
+  Value result = NO_VALUE;
+  for (uint32_t position = 0; position < operand_count(fn, phi); position++) {
+    Value input = operand(fn, phi, position),
+          condition = opcode_of(fn, input) == OP_SELECT ? operand(fn, input, 0) : input;
+    if (type_of(fn, condition) != TYPE_I1 || is_constant(fn, condition)) continue;
+    Value known = constant_on_edge(fn, condition, phi_block(fn, phi, position), block_of(fn, phi));
+    if (constant_kind(fn->module, constant_of(fn, known)) != CONSTANT_INTEGER) continue;
+    walk_set_operand(walk, phi, position,
+                     condition == input ? known : operand(fn, input, value_is_zero(fn, known) ? 2 : 1));
+    result = phi;
+  }
+  return result;
+}
+
 Value simplify_phi(Walk *walk, Value phi) {
   Function *fn = walk->fn;
   Value result = common_input(walk, phi);
   if (result || !walk->parts) return result;
   if (feeds_only_itself(fn, phi)) return value_poison(fn, type_of(fn, phi));
   if ((result = web_input(fn, phi)) && is_available_on_entry(walk, result, block_of(fn, phi))) return result;
+  if (walk->parts & PART_BRANCH_FACTS &&
+      ((result = common_input_by_edges(walk, phi)) || (result = decide_inputs(walk, phi))))
+    return result;
   if (!(walk->parts & PART_COMBINE)) return NO_VALUE;
   return (result = mirrored_condition(walk, phi)) ? result : sink_common_operation(walk, phi);
 }

@@ -157,6 +157,54 @@ static bool may_thread_to(Flow *flow, Block block, Block exit, uint32_t cost) {
          (is_junction || !flow_flags(flow, exit)->is_loop_header);
 }
 
+/* The phi that the terminator tests, itself or against a constant; or none. */
+static Value tested_phi(const Function *fn, Block block) {
+  Value tested = operand(fn, block_terminator(fn, block), 0);
+  if (opcode_of(fn, tested) == OP_ICMP && block_of(fn, tested) == block &&
+      is_constant(fn, operand(fn, tested, 1)))
+    tested = operand(fn, tested, 0);
+  return opcode_of(fn, tested) == OP_PHI && block_of(fn, tested) == block ? tested : NO_VALUE;
+}
+
+/* A select that feeds the test becomes a branch again, if one of its arms decides the exit. That arm's edge
+ * is threaded at once. Poison in the condition would have reached the terminator anyway. */
+static bool unfold_select(Flow *flow, Block block, uint32_t cost) {
+  Function *fn = flow->fn;
+  Value phi = cost ? NO_VALUE : tested_phi(fn, block);
+  for (uint32_t position = 0; phi && position < operand_count(fn, phi); position++) {
+    Value select = operand(fn, phi, position);
+    Block source = phi_block(fn, phi, position), exit = NO_BLOCK;
+    if (opcode_of(fn, select) != OP_SELECT || !has_one_use(fn, select) || !jump_target(fn, source) ||
+        source == block || type_of(fn, select) == TYPE_I1 ||
+        attachment_of(fn, select, ATTACHMENT_UNPREDICTABLE))
+      continue;
+    uint32_t arm = 0;
+    while (!exit && ++arm <= 2) {
+      if (!is_constant(fn, operand(fn, select, arm))) continue;
+      operand_set(fn, phi, position, operand(fn, select, arm));
+      exit = exit_for((Entry){flow, source, block});
+    }
+    if (!exit || !may_thread_to(flow, block, exit, cost)) {
+      if (operand(fn, phi, position) != select) operand_set(fn, phi, position, select);
+      continue;
+    }
+    Block decided = block_create(fn, block);
+    append_jump(fn, decided, block);
+    phis_copy_edge(fn, block, decided, source);
+    operand_set(fn, phi, position, operand(fn, select, 3 - arm));
+    instruction_erase(fn, block_terminator(fn, source));
+    Value branch = append_branch(fn, source, operand(fn, select, 0), arm == 1 ? decided : block,
+                                 arm == 1 ? block : decided);
+    notes_of(fn, branch)->location = notes_of(fn, select)->location;
+    attachment_set(fn, branch, ATTACHMENT_PROF, attachment_of(fn, select, ATTACHMENT_PROF));
+    instruction_erase(fn, select);
+    flow->copies_left--;
+    thread_through(flow, (BlockArray){&decided, 1, 1}, block, exit);
+    return true;
+  }
+  return false;
+}
+
 bool thread_jumps(Flow *flow, Block block) {
   Function *fn = flow->fn;
   Value terminator = block_terminator(fn, block);
@@ -183,7 +231,7 @@ bool thread_jumps(Flow *flow, Block block) {
     if (seen == sources.count) array_push(flow->arena, &sources, source);
     agreeing++;
   }
-  if (!chosen) return false;
+  if (!chosen) return flow->threads_conditions && unfold_select(flow, block, cost);
   flow->copies_left--;
   if (agreeing == count) flow_fold(flow, block, chosen);
   else thread_through(flow, sources, block, chosen);

@@ -154,3 +154,37 @@ pad:
 done:
   ret void
 }
+
+; CHECK-LABEL: @select_is_unfolded(
+; CHECK-NOT: select i1 %c, i32
+; CHECK: ret
+define void @select_is_unfolded(i1 %c, i1 %d, i32 %x, i32 %y) {
+entry:
+  br i1 %d, label %choose, label %test
+choose:
+  call void @a()
+  %chosen = select i1 %c, i32 0, i32 %x
+  br label %test
+test:
+  %v = phi i32 [ %chosen, %choose ], [ %y, %entry ]
+  %is_zero = icmp eq i32 %v, 0
+  br i1 %is_zero, label %done, label %use
+use:
+  call void @take(i32 %v)
+  br label %done
+done:
+  ret void
+}
+
+; CHECK-LABEL: @no_store_appears(
+; CHECK: br i1 %c
+; CHECK: store
+define void @no_store_appears(ptr %p, i1 %c) {
+  %old = load i32, ptr %p
+  br i1 %c, label %write, label %done
+write:
+  store i32 1, ptr %p
+  br label %done
+done:
+  ret void
+}

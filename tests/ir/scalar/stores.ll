@@ -93,3 +93,16 @@ define i32 @copy_of_constant(i64 %i) {
   %v = load i32, ptr %p
   ret i32 %v
 }
+
+; CHECK-LABEL: @zeros_become_a_fill(
+; CHECK-NOT: store ptr
+; CHECK: store i32 0, ptr %far
+; CHECK-NEXT: @llvm.memset{{.*}}%p, i8 0, i64 16,
+define void @zeros_become_a_fill(ptr %p) {
+  %next = getelementptr i8, ptr %p, i64 8
+  %far = getelementptr i8, ptr %p, i64 20
+  store ptr null, ptr %next
+  store double 0.0, ptr %p
+  store i32 0, ptr %far
+  ret void
+}
