@@ -41,6 +41,11 @@ static inline IntegerFacts facts_of_truth(Truth truth) {
 IntegerFacts facts_of_bits(uint32_t width, uint64_t zeros, uint64_t ones);
 IntegerFacts facts_of_range(Range range);
 
+static inline bool facts_are_unknown(IntegerFacts facts) {
+  return !(facts.zeros | facts.ones | facts.unsigned_min) && facts.unsigned_max == low_bits(facts.width) &&
+         (uint64_t)facts.signed_max - (uint64_t)facts.signed_min == facts.unsigned_max;
+}
+
 /* If so, the value is `ones`. */
 static inline bool facts_are_exact(IntegerFacts facts) { return facts.unsigned_min == facts.unsigned_max; }
 static inline uint64_t facts_possible_ones(IntegerFacts facts) {

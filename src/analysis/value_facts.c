@@ -4,21 +4,15 @@
 #include "analysis/poison.h"
 #include "ir/ir.h"
 
-uint32_t facts_width(const Module *module, Type type) {
-  const TypeRow *row = type_row(module, type_scalar(module, type));
-  uint32_t width = row->kind == KIND_INTEGER ? row->width : 0;
-  if (row->kind == KIND_POINTER) width = pointer_rule(module, type)->width;
-  return width <= MAX_FACTS_WIDTH ? width : 0;
-}
-
 bool null_is_invalid(const Function *fn, Type pointer) {
   return !type_row(fn->module, type_scalar(fn->module, pointer))->address_space &&
          !function_has(fn, ATTRIBUTE_NULL_POINTER_IS_VALID);
 }
 
 static IntegerFacts facts_of_address(uint32_t width, uint64_t alignment, bool is_nonnull) {
-  IntegerFacts facts = facts_of_bits(width, alignment ? alignment - 1 : 0, 0);
-  facts.unsigned_min |= is_nonnull && facts.unsigned_max;
+  IntegerFacts facts = facts_unknown(width);
+  facts.zeros = alignment ? (alignment - 1) & (low_bits(width) >> 1) : 0;
+  facts.unsigned_min = is_nonnull;
   return facts;
 }
 
@@ -233,17 +227,22 @@ static IntegerFacts phi_facts(const Function *fn, Value phi, uint32_t width, uns
     IntegerFacts incoming =
         facts_on_edge(fn, phi, i, value_facts_at_depth(fn, operand(fn, phi, i), depth), LIMIT_FACTS_DEPTH);
     facts = i ? facts_either(facts, incoming) : incoming;
-    if (!(facts.zeros | facts.ones | facts.unsigned_min) && facts_sign_bits(facts) == 1)
-      return facts_unknown(width);
+    if (facts_are_unknown(facts)) return facts_unknown(width);
   }
   return facts;
 }
 
-/* An address that stays within an object, or does not wrap, is null only if its base is. */
+/* An address that stays within an object, or does not wrap, is null only if its base is and it adds nothing.
+ */
 static IntegerFacts gep_facts(const Function *fn, Value gep, uint32_t width, unsigned depth) {
   Flags flags = flags_of(fn, gep);
   bool keeps_nonnull = flags & FLAG_NUW || (flags & FLAG_INBOUNDS && null_is_invalid(fn, type_of(fn, gep)));
-  return facts_of_address(width, 0, keeps_nonnull && operand_facts(fn, gep, 0, depth).unsigned_min);
+  uint64_t offset;
+  bool moves = operation_of(fn, gep)->source_type == TYPE_I8 && operand_count(fn, gep) == 2 &&
+               value_as_unsigned(fn, operand(fn, gep, 1), &offset) && offset &&
+               width_of(fn, operand(fn, gep, 1)) <= pointer_rule(fn->module, type_of(fn, gep))->index_width;
+  return facts_of_address(width, 0,
+                          keeps_nonnull && (moves || operand_facts(fn, gep, 0, depth).unsigned_min));
 }
 
 static IntegerFacts cast_facts(const Function *fn, Value cast, uint32_t width, unsigned depth) {
@@ -262,6 +261,14 @@ static IntegerFacts lane_facts(const Function *fn, Value value, unsigned depth) 
     if (constant_kind(fn->module, constant_of(fn, operand(fn, value, i))) == CONSTANT_POISON)
       return i ? first : operand_facts(fn, value, 1, depth);
   return facts_either(first, operand_facts(fn, value, 1, depth));
+}
+
+static IntegerFacts binary_facts(const Function *fn, Value value, unsigned depth) {
+  const Operation *operation = operation_of(fn, value);
+  IntegerFacts left = operand_facts(fn, value, 0, depth);
+  bool can_reach_all = operation->op == OP_ADD || operation->op == OP_SUB || operation->op == OP_XOR;
+  if (can_reach_all && !operation->flags && facts_are_unknown(left)) return left;
+  return facts_binary(operation->op, operation->flags, left, operand_facts(fn, value, 1, depth));
 }
 
 IntegerFacts value_facts_at_depth(const Function *fn, Value value, unsigned depth) {
@@ -297,9 +304,7 @@ IntegerFacts value_facts_at_depth(const Function *fn, Value value, unsigned dept
     return is_never_poison(fn, operand(fn, value, 0)) ? operand_facts(fn, value, 0, depth)
                                                       : facts_unknown(width);
   default:
-    if (opcode_form(operation->op) != FORM_BINARY) return facts_unknown(width);
-    return facts_binary(operation->op, operation->flags, operand_facts(fn, value, 0, depth),
-                        operand_facts(fn, value, 1, depth));
+    return opcode_form(operation->op) == FORM_BINARY ? binary_facts(fn, value, depth) : facts_unknown(width);
   }
 }
 

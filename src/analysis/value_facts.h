@@ -7,10 +7,19 @@
 
 #include "analysis/integer_facts.h"
 #include "ir/function.h"
+#include "ir/layout.h"
 #include "pass/limits.h"
 
 /* The bits of an integer or pointer type, or of its lanes, if IntegerFacts can describe it; otherwise 0. */
-uint32_t facts_width(const Module *module, Type type);
+static inline uint32_t facts_width(const Module *module, Type type) {
+  const TypeRow *row = type_row(module, type);
+  if (row->kind == KIND_VECTOR) row = type_row(module, row->element);
+  uint32_t width = row->kind == KIND_INTEGER   ? row->width
+                   : row->kind == KIND_POINTER ? pointer_rule(module, type)->width
+                                               : 0;
+  return width <= MAX_FACTS_WIDTH ? width : 0;
+}
+
 static inline bool has_facts(const Function *fn, Value value) {
   return facts_width(fn->module, type_of(fn, value));
 }

@@ -24,13 +24,33 @@ static bool has_constant_offset(const Function *fn, Value value, int64_t *offset
          gep_constant_offset(fn, value, offset);
 }
 
+/* &p[bytes / sizeof *p], as after a difference of pointers, is p + bytes if the division is exact. */
+static Value undo_division(Function *fn, Value gep) {
+  if (operand_count(fn, gep) != 2) return NO_VALUE;
+  Value index = operand(fn, gep, 1);
+  Opcode op = opcode_of(fn, index);
+  Type element = operation_of(fn, gep)->source_type;
+  uint64_t divisor;
+  if ((op != OP_ASHR && op != OP_SDIV) || !flags_of(fn, index) ||
+      !as_bits(fn, operand(fn, index, 1), &divisor) ||
+      type_of(fn, index) != pointer_index_type(fn->module, type_of(fn, gep)) ||
+      !type_has_fixed_size(fn->module, element) ||
+      divisor >= (op == OP_ASHR ? width_of(fn, index) - 1 : sign_bit(width_of(fn, index))) ||
+      type_size(fn->module, element) != (op == OP_ASHR ? UINT64_C(1) << divisor : divisor))
+    return NO_VALUE;
+  operation_of(fn, gep)->source_type = TYPE_I8;
+  operand_set(fn, gep, 1, operand(fn, index, 0));
+  return gep;
+}
+
 /* A constant offset is spelled in bytes, so that equal addresses look alike, and two in a row become one. */
 Value combine_gep(Builder *builder, Value gep) {
   Function *fn = builder->fn;
   Operation *operation = operation_of(fn, gep);
   Value base = operand(fn, gep, 0);
   int64_t offset, inner;
-  if (!has_constant_offset(fn, gep, &offset)) return NO_VALUE;
+  if (operation->source_type == TYPE_I8 && opcode_of(fn, base) != OP_GEP) return NO_VALUE;
+  if (!has_constant_offset(fn, gep, &offset)) return undo_division(fn, gep);
   if (has_constant_offset(fn, base, &inner)) {
     operation->flags &= flags_of(fn, base);
     if (!(operation->flags & FLAG_INBOUNDS)) operation->flags &= FLAG_NUW;
@@ -74,41 +94,56 @@ static Value pointer_behind(const Function *fn, Value number) {
                                                                            : NO_VALUE;
 }
 
-/* The distance between two pointers into one base, if it has at most one variable part. */
-static bool find_distance(Function *fn, const Value numbers[2], int64_t *offset, AddressTerm *term) {
+/* `offset + scale * (term - subtracted)`, where either index may be none. */
+typedef struct Distance {
+  int64_t offset;
+  AddressTerm term, subtracted;
+} Distance;
+
+static bool find_distance(Function *fn, const Value numbers[2], Distance *distance) {
   Value left = pointer_behind(fn, numbers[0]), right = left ? pointer_behind(fn, numbers[1]) : NO_VALUE;
-  if (!right) return false;
-  Address sides[] = {address_of(fn, left), address_of(fn, right)};
-  *offset = (int64_t)((uint64_t)sides[0].offset - (uint64_t)sides[1].offset);
-  *term = (AddressTerm){0};
-  if (addresses_are_parallel(&sides[0], &sides[1])) return true;
-  if (sides[0].base != sides[1].base || sides[0].term_count + sides[1].term_count != 1) return false;
-  *term = sides[sides[1].term_count].terms[0];
-  if (sides[1].term_count) term->scale = (int64_t)-(uint64_t)term->scale;
-  return true;
+  if (!right || (opcode_of(fn, left) != OP_GEP && opcode_of(fn, right) != OP_GEP && left != right))
+    return false;
+  Address a = address_of(fn, left), b = address_of(fn, right);
+  *distance = (Distance){.offset = (int64_t)((uint64_t)a.offset - (uint64_t)b.offset)};
+  if (addresses_are_parallel(&a, &b)) return true;
+  if (a.base != b.base || a.term_count > 1 || b.term_count > 1) return false;
+  if (a.term_count) distance->term = a.terms[0];
+  if (b.term_count) distance->subtracted = b.terms[0];
+  if (!a.term_count) distance->term.scale = distance->subtracted.scale;
+  return !b.term_count || distance->term.scale == distance->subtracted.scale;
 }
 
 Value reduce_pointer_difference(const Subject *subject) {
-  int64_t offset;
-  AddressTerm term;
-  if (!find_distance(subject->fn, subject->operands, &offset, &term)) return NO_VALUE;
-  if (!term.index) return value_signed(subject->fn, subject->operation.type, offset);
-  return !offset && term.scale == 1 && type_of(subject->fn, term.index) == subject->operation.type
-             ? term.index
+  Distance distance;
+  if (!find_distance(subject->fn, subject->operands, &distance) || distance.subtracted.index) return NO_VALUE;
+  Value index = distance.term.index;
+  if (!index) return value_signed(subject->fn, subject->operation.type, distance.offset);
+  return !distance.offset && distance.term.scale == 1 &&
+                 type_of(subject->fn, index) == subject->operation.type
+             ? index
              : NO_VALUE;
+}
+
+static Value build_index(Builder *builder, AddressTerm term, Type type) {
+  return term.index ? build_resize(builder, term.index, type, !term.is_unsigned)
+                    : value_zero(builder->fn, type);
 }
 
 Value combine_pointer_difference(Builder *builder, Value difference) {
   Function *fn = builder->fn;
   Value numbers[] = {operand(fn, difference, 0), operand(fn, difference, 1)};
   Type type = type_of(fn, difference);
-  int64_t offset;
-  AddressTerm term;
-  if (!find_distance(fn, numbers, &offset, &term) || !term.index) return NO_VALUE;
-  Value index = build_resize(builder, term.index, type, !term.is_unsigned);
+  Distance distance;
+  if (!find_distance(fn, numbers, &distance)) return NO_VALUE;
+  if (distance.term.index && distance.subtracted.index &&
+      (!has_one_use(fn, numbers[0]) || !has_one_use(fn, numbers[1])))
+    return NO_VALUE;
+  Value steps = build_index(builder, distance.term, type);
+  steps = build_binary(builder, OP_SUB, steps, build_index(builder, distance.subtracted, type), 0);
   return build_binary(builder, OP_ADD,
-                      build_binary(builder, OP_MUL, index, value_signed(fn, type, term.scale), 0),
-                      value_signed(fn, type, offset), 0);
+                      build_binary(builder, OP_MUL, steps, value_signed(fn, type, distance.term.scale), 0),
+                      value_signed(fn, type, distance.offset), 0);
 }
 
 /* ---- Comparisons ---- */

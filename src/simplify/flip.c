@@ -191,3 +191,20 @@ Value combine_flips(Builder *builder, Value instruction) {
             : build_binary(builder, operation.op == OP_AND ? OP_OR : OP_AND, v[0], v[1], 0));
   }
 }
+
+/* A branch on `!c` becomes one on `c`, with its targets and their weights, the last two entries, swapped. */
+Value combine_branch(Builder *builder, Value branch) {
+  Function *fn = builder->fn;
+  Value condition = as_not(fn, operand(fn, branch, 0)), if_true = operand(fn, branch, 1);
+  if (!condition) return NO_VALUE;
+  operand_set(fn, branch, 0, condition);
+  operand_set(fn, branch, 1, operand(fn, branch, 2));
+  operand_set(fn, branch, 2, if_true);
+  Metadata profile = attachment_of(fn, branch, ATTACHMENT_PROF), entries[4];
+  uint32_t count = profile ? metadata_operand_count(fn->module, profile) : 0;
+  if (count < 3 || count > COUNT_OF(entries)) return branch;
+  for (uint32_t i = 0; i < count; i++) entries[i] = metadata_operand(fn->module, profile, i);
+  SWAP(entries[count - 2], entries[count - 1]);
+  attachment_set(fn, branch, ATTACHMENT_PROF, metadata_tuple(fn->module, entries, count));
+  return branch;
+}

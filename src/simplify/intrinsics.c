@@ -118,7 +118,6 @@ static Value combine_power(Builder *builder, Value call) {
 Value combine_intrinsic(Builder *builder, Value call) {
   Function *fn = builder->fn;
   Intrinsic intrinsic = intrinsic_of(fn, call);
-  if (!intrinsic) return NO_VALUE;
   if (is_plain_copy_or_fill(fn, call)) return combine_copy_or_fill(builder, call);
   if (intrinsic >= INTRINSIC_REDUCE_ADD && intrinsic <= INTRINSIC_REDUCE_UMIN)
     return combine_reduction(builder, call);

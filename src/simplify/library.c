@@ -309,7 +309,7 @@ static bool type_fits(Module *module, Type type, char letter, Type result) {
 Value combine_library_call(Builder *builder, Value value) {
   Function *fn = builder->fn;
   Module *module = fn->module;
-  Global callee = intrinsic_of(fn, value) ? NO_GLOBAL : call_target(fn, value);
+  Global callee = call_target(fn, value);
   const CallShapeRow *shape = call_shape_of(fn, value);
   Call call = {.builder = builder, .fn = fn, .value = value, .type = type_of(fn, value)};
   if (!callee || callee == fn->global || call.type == TYPE_VOID ||

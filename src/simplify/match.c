@@ -12,6 +12,7 @@ typedef struct Slot {
   Value value;
   uint16_t shape;
   Predicate predicate;
+  uint8_t traits;
   bool is_open; /* Its operands' slots are filled in. */
 } Slot;
 
@@ -39,6 +40,33 @@ static Value slot_operand(const Search *search, unsigned slot, uint32_t position
               : search->subject->operands[position];
 }
 
+static unsigned traits_of_word(uint64_t word, uint32_t width) {
+  return (word == low_bits(width) ? TRAIT_ALL_ONES : 0U) | (word == 0 ? TRAIT_ZERO : 0U) |
+         (word == 1 ? TRAIT_ONE : 0U) | (word == sign_bit(width) ? TRAIT_SIGNED_MIN : 0U) |
+         (word == sign_bit(width) - 1 ? TRAIT_SIGNED_MAX : 0U);
+}
+
+static unsigned traits_of_constant(const Module *module, Constant constant) {
+  const ConstantRow *row = constant_row(module, constant);
+  if (row->kind == CONSTANT_INTEGER) {
+    Integer value = scalar_of(module, row).integer;
+    if (integer_is_narrow(value)) return traits_of_word(value.word, value.width);
+    bool is_max = integer_trailing_ones(value) == value.width - 1;
+    return (integer_is_all_ones(value) ? TRAIT_ALL_ONES : 0U) | (integer_is_zero(value) ? TRAIT_ZERO : 0U) |
+           (integer_is_one(value) ? TRAIT_ONE : 0U) | (integer_is_sign_mask(value) ? TRAIT_SIGNED_MIN : 0U) |
+           (is_max ? TRAIT_SIGNED_MAX : 0U);
+  }
+  if (row->kind == CONSTANT_ZERO)
+    return TRAIT_ZERO | (type_width(module, row->type) == 1 ? TRAIT_SIGNED_MAX : 0U);
+  if ((row->kind != CONSTANT_SPLAT && row->kind != CONSTANT_AGGREGATE) || !type_is_vector(module, row->type))
+    return 0;
+  unsigned traits = TRAIT_MAY_BE_BOOLEAN - 1;
+  for (uint32_t i = 0; i < row->count && traits; i++)
+    if (!constant_is_undef_or_poison(module, constant_operands(row)[i]))
+      traits &= traits_of_constant(module, constant_operands(row)[i]);
+  return traits;
+}
+
 /* Fills in the operands, with a constant on the right if their order is free. */
 static void open_slot(Search *search, unsigned slot) {
   const Function *fn = search->subject->fn;
@@ -48,7 +76,10 @@ static void open_slot(Search *search, unsigned slot) {
   for (uint32_t i = 0; i < MIN(count, MAX_TERM_OPERANDS); i++) {
     Value value = slot_operand(search, slot, i);
     const Operation *inner = operation_of(fn, value);
-    operands[i] = (Slot){value, shape_of_operation(fn->module, inner), inner->predicate, false};
+    unsigned traits = inner->op == OP_CONSTANT ? traits_of_constant(fn->module, inner->constant) : 0;
+    if (inner->type == TYPE_I1 || inner->type >= BUILT_IN_TYPE_COUNT) traits |= TRAIT_MAY_BE_BOOLEAN;
+    operands[i] =
+        (Slot){value, shape_of_operation(fn->module, inner), inner->predicate, (uint8_t)traits, false};
   }
   search->slots[slot].is_open = true;
   if (count < 2 || operands[0].shape != OP_CONSTANT || operands[1].shape == OP_CONSTANT) return;
@@ -56,24 +87,6 @@ static void open_slot(Search *search, unsigned slot) {
     search->slots[slot].predicate = predicate_swapped(operation->predicate);
   else if (!operation_commutes(*operation)) return;
   SWAP(operands[0], operands[1]);
-}
-
-/* Whether each lane that is not undef or poison is this number, and there is such a lane. */
-static bool is_small_number(const Module *module, Constant constant, int number) {
-  const ConstantRow *row = constant_row(module, constant);
-  if (row->kind == CONSTANT_INTEGER) {
-    Integer value = scalar_of(module, row).integer;
-    if (integer_is_narrow(value)) return value.word == ((uint64_t)number & low_bits(value.width));
-    return number < 0 ? integer_is_all_ones(value) : integer_clamp(value, 2) == (uint64_t)number;
-  }
-  if (row->kind != CONSTANT_SPLAT && row->kind != CONSTANT_AGGREGATE)
-    return row->kind == CONSTANT_ZERO && !number;
-  bool found = false;
-  for (uint32_t i = 0; i < row->count && type_is_vector(module, row->type); i++) {
-    if (constant_is_undef_or_poison(module, constant_operands(row)[i])) continue;
-    if (!(found = is_small_number(module, constant_operands(row)[i], number))) break;
-  }
-  return found;
 }
 
 static uint32_t follow_edge(const Decision *decision, uint16_t key) {
@@ -91,7 +104,6 @@ static void add_candidate(Search *search, Candidate candidate) {
 }
 
 static void collect_candidates(Search *search, uint32_t index) {
-  const Function *fn = search->subject->fn;
   for (const Decision *decision; index; index = decision->sibling) {
     decision = &rule_decisions[index];
     const Slot *slot = search->slots + decision->slot;
@@ -102,10 +114,11 @@ static void collect_candidates(Search *search, uint32_t index) {
       if (next && !slot->is_open && slot->shape != OP_CONSTANT) open_slot(search, decision->slot);
       break;
     case TEST_PREDICATE: next = follow_edge(decision, slot->predicate); break;
-    case TEST_NUMBER:
-      if (is_small_number(fn->module, constant_of(fn, slot->value), decision->argument - 1))
-        next = decision->next;
+    case TEST_FAMILY: next = decision->argument & predicate_bit(slot->predicate) ? decision->next : 0; break;
+    case TEST_FLAGS:
+      next = decision->argument & ~slot_operation(search, decision->slot)->flags ? 0 : decision->next;
       break;
+    case TEST_TRAITS: next = decision->argument & slot->traits ? decision->next : 0; break;
     case TEST_SAME:
       if (slot->value == search->slots[decision->argument].value) next = decision->next;
       break;
@@ -332,7 +345,8 @@ static Value apply_candidate(Match *match, const Search *search, Candidate candi
   match->bound = match->optional_seen = match->optional_missing = 0;
   match->lane_count = 1;
   memset(match->types, 0, sizeof match->types);
-  match->types[RULE_BOOLEAN] = type_with_scalar(module, root, TYPE_I1);
+  match->types[RULE_BOOLEAN] =
+      type_is_vector(module, root) ? type_with_scalar(module, root, TYPE_I1) : TYPE_I1;
   match->types[RULE_PREDICATE] = TYPE_I8;
   match->types[RULE_COUNT] = TYPE_I32;
   if (!bind(match, search, candidate.swaps, match->rule->pattern_count - 1U, 0) ||
@@ -349,7 +363,7 @@ static Value apply_rules(const Subject *subject, Value instruction, Builder *bui
   Search search;
   search.subject = subject;
   search.candidate_count = 0;
-  search.slots[0] = (Slot){instruction, shape, subject->operation.predicate, false};
+  search.slots[0] = (Slot){instruction, shape, subject->operation.predicate, 0, false};
   open_slot(&search, 0);
   collect_candidates(&search, root);
   if (!search.candidate_count) return NO_VALUE;

@@ -79,10 +79,27 @@ static inline uint16_t shape_of(Opcode op, unsigned intrinsic) {
   return (uint16_t)(op == OP_CALL ? OPCODE_COUNT + intrinsic : op);
 }
 
+/* A constant has one of these if each of its lanes does that is neither undef nor poison. */
+enum { TRAIT_ALL_ONES = 1, TRAIT_ZERO = 2, TRAIT_ONE = 4, TRAIT_SIGNED_MIN = 8, TRAIT_SIGNED_MAX = 16 };
+/* It only spares work: binding checks all types. */
+enum { TRAIT_MAY_BE_BOOLEAN = 32 };
+
+/* The trait by which the tree tests for a constant term, or 0. */
+static inline uint16_t trait_of_term(const Term *term) {
+  if (term->kind == TERM_NUMBER)
+    return term->number >= -1 && term->number <= 1 ? (uint16_t)(1 << (term->number + 1)) : 0;
+  if (term->kind != TERM_FUNCTION) return 0;
+  return term->code == FUNCTION_SIGNED_MIN   ? TRAIT_SIGNED_MIN
+         : term->code == FUNCTION_SIGNED_MAX ? TRAIT_SIGNED_MAX
+                                             : 0;
+}
+
 typedef SMALL_ENUM TestKind {
   TEST_SHAPE,     /* Has an edge for each shape. */
   TEST_PREDICATE, /* Has an edge for each predicate. */
-  TEST_NUMBER,    /* Passes if the constant is `argument` - 1, which is -1, 0 or 1. */
+  TEST_FAMILY,    /* Passes if `argument` has the predicate's `predicate_bit`. */
+  TEST_FLAGS,     /* Passes if the operation has the flags in `argument`. */
+  TEST_TRAITS,    /* Passes if the value has the trait in `argument`. */
   TEST_SAME,      /* Passes if slot `argument` holds the same value. */
   TEST_NONE,      /* A leaf: the rule numbered `next` has the right shape. */
 } TestKind;

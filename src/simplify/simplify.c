@@ -27,18 +27,30 @@ static Value fold_subject(const Subject *subject) {
   return folded ? value_constant(subject->fn, folded) : NO_VALUE;
 }
 
-/* Only these operations can turn operands that are not known into a result that is. */
+/* The operations in which facts often show that the result is a constant, or one of the operands. */
 static Value reduce_by_facts(const Subject *subject) {
   Function *fn = subject->fn;
   Operation operation = subject->operation;
-  Value first = subject->operands[0];
-  if (!is_narrow_integer(fn, first) ||
-      (!is_instruction(fn, first) && !is_instruction(fn, subject->operands[subject->count - 1])))
-    return NO_VALUE;
-  IntegerFacts facts = value_facts(fn, first);
-  facts = operation.op == OP_TRUNC
-              ? facts_cast(OP_TRUNC, operation.flags, facts, type_width(fn->module, operation.type))
-              : facts_binary(operation.op, operation.flags, facts, value_facts(fn, subject->operands[1]));
+  Value first = subject->operands[0], last = subject->operands[subject->count - 1];
+  if (!is_narrow_integer(fn, first)) return NO_VALUE;
+  IntegerFacts right = value_facts(fn, last), facts;
+  if (operation.op == OP_TRUNC) {
+    facts = facts_cast(OP_TRUNC, operation.flags, right, type_width(fn->module, operation.type));
+    return facts_are_exact(facts) ? value_unsigned(fn, operation.type, facts.ones) : NO_VALUE;
+  }
+  if (operation.op != OP_AND && operation.op != OP_OR) {
+    if (right.unsigned_min >= right.width) return value_poison(fn, operation.type);
+    if (facts_trailing_zeros(right) > floor_log2(MAX(right.width - 1, 1))) return first;
+    if (operation.op == OP_SHL) return NO_VALUE;
+  }
+  IntegerFacts left = value_facts(fn, first);
+  if (operation.op == OP_AND || operation.op == OP_OR) {
+    if (!(facts_possible_ones(left) & ~right.ones)) return operation.op == OP_AND ? first : last;
+    if (!(facts_possible_ones(right) & ~left.ones)) return operation.op == OP_AND ? last : first;
+    bool is_zero = operation.op == OP_AND && !(facts_possible_ones(left) & facts_possible_ones(right));
+    return is_zero ? value_zero(fn, operation.type) : NO_VALUE;
+  }
+  facts = facts_binary(operation.op, operation.flags, left, right);
   return facts_are_exact(facts) ? value_unsigned(fn, operation.type, facts.ones) : NO_VALUE;
 }
 
@@ -54,7 +66,8 @@ static Value reduce_by_kind(const Subject *subject) {
   case OP_XOR:
     if ((result = reduce_logic(subject))) return result;
     if (is_boolean(subject->fn, subject->operands[0])) return reduce_junction(subject);
-    return subject->operation.op == OP_AND ? reduce_by_facts(subject) : NO_VALUE;
+    return subject->operation.op == OP_XOR ? NO_VALUE : reduce_by_facts(subject);
+  case OP_SHL:
   case OP_LSHR:
   case OP_ASHR:
   case OP_TRUNC: return reduce_by_facts(subject);
@@ -135,7 +148,7 @@ static Value combine_by_facts(Builder *builder, Value instruction) {
     IntegerFacts left = value_facts(fn, first), right = value_facts(fn, second);
     if ((operation.op == OP_ADD || operation.op == OP_XOR) && facts_binary_flags(OP_OR, left, right))
       return build_binary(builder, OP_OR, first, second, FLAG_DISJOINT);
-    if (operation.op != OP_ADD && operation.op != OP_SUB) {
+    if (operation.op == OP_SHL || operation.op == OP_MUL || operation.op == OP_UDIV) {
       IntegerFacts facts = facts_binary(operation.op, operation.flags, left, right);
       if (facts_are_exact(facts)) return value_unsigned(fn, operation.type, facts.ones);
     }
@@ -164,8 +177,9 @@ static Combination *const combinations[OPCODE_COUNT][MAX_COMBINATIONS] = {
     [OP_XOR] = {combine_junction, combine_logic, combine_flips, combine_by_facts},
     [OP_TRUNC] = {combine_resize, combine_demanded_bits, combine_by_facts},
     [OP_ZEXT] = {combine_resize, combine_by_facts},
-    [OP_BITCAST] = {combine_bitcast},
-    [OP_ICMP] = {combine_comparison, combine_pointer_comparison, combine_flips, combine_demanded_bits},
+    [OP_BITCAST] = {combine_bitcast, combine_loaded_bits},
+    [OP_ICMP] = {combine_comparison, combine_pointer_comparison, combine_table_lookup, combine_flips,
+                 combine_demanded_bits},
     [OP_FCMP] = {combine_comparison, combine_class_test},
     [OP_SELECT] = {combine_junction, combine_select, combine_flips},
     [OP_FREEZE] = {combine_freeze},
@@ -175,8 +189,11 @@ static Combination *const combinations[OPCODE_COUNT][MAX_COMBINATIONS] = {
     [OP_SHUFFLEVECTOR] = {combine_lanes},
     [OP_EXTRACTVALUE] = {combine_aggregate},
     [OP_INSERTVALUE] = {combine_aggregate},
+    [OP_LOAD] = {combine_access},
+    [OP_STORE] = {combine_access},
+    [OP_BRANCH] = {combine_branch},
     [OP_RET] = {combine_returned_float},
-    [OP_CALL] = {combine_library_call, combine_intrinsic, combine_flips, combine_class_test},
+    [OP_CALL] = {combine_intrinsic, combine_flips, combine_class_test},
 };
 
 Value combine_instruction(Builder *builder, Value instruction) {
@@ -184,7 +201,8 @@ Value combine_instruction(Builder *builder, Value instruction) {
   Operation operation = *operation_of(fn, instruction);
   Value result = NO_VALUE;
   if (operation.op == OP_CALL && !is_ordinary_call(fn->module, operation)) return NO_VALUE;
-  if (is_lanewise(fn->module, operation)) {
+  if (operation.op == OP_CALL && !operation.intrinsic) return combine_library_call(builder, instruction);
+  if (operation.op != OP_LOAD && operation.op != OP_STORE && is_lanewise(fn->module, operation)) {
     if ((result = move_constant_right(fn, instruction)) ||
         (result = combine_by_rules(builder, instruction)) ||
         (result = combine_into_select(builder, instruction)))

@@ -139,6 +139,7 @@ Value combine_sum(Builder *builder, Value instruction);
 
 /* flip.c */
 Value combine_flips(Builder *builder, Value instruction);
+Value combine_branch(Builder *builder, Value branch);
 
 /* demanded_bits.c */
 Value combine_demanded_bits(Builder *builder, Value instruction);
@@ -157,6 +158,11 @@ Value reduce_pointer_difference(const Subject *subject);
 Value combine_pointer_difference(Builder *builder, Value difference);
 Truth pointer_comparison_truth(Function *fn, Comparison comparison);
 Value combine_pointer_comparison(Builder *builder, Value compare);
+
+/* memory.c */
+Value combine_access(Builder *builder, Value access);
+Value combine_loaded_bits(Builder *builder, Value cast);
+Value combine_table_lookup(Builder *builder, Value compare);
 
 /* vector.c */
 Value reduce_lanes(const Subject *subject);

@@ -48,10 +48,10 @@ static uint8_t add_term(Lowering *lowering, Expression *e, Term term) {
   return e->index = lowering->count++;
 }
 
-/* The decision tree tests for predicates and for -1, 0 and 1. */
+/* The decision tree tests for predicates and for the commonest integers. */
 static bool is_tested_number(const Expression *e) {
-  return e->term.kind == TERM_NUMBER && e->signature[0] != 'f' &&
-         (e->term.type == RULE_PREDICATE || (e->term.number >= -1 && e->term.number <= 1));
+  if (e->term.type == RULE_PREDICATE) return e->term.kind == TERM_NUMBER;
+  return e->signature[0] != 'f' && trait_of_term(&e->term);
 }
 
 /* Any other constant expression is matched as a new variable, which a guard then compares with it. */
@@ -70,7 +70,7 @@ static uint8_t lower_pattern(Lowering *lowering, Expression *e, unsigned depth) 
     return lower_pattern(lowering, variable, depth);
   }
   if (e->is_lowered) return e->index;
-  if (term.kind == TERM_FUNCTION) reject(compiler, "a guard cannot stand in a pattern");
+  if (term.kind == TERM_FUNCTION && !term.is_constant) reject(compiler, "a guard cannot stand in a pattern");
   for (unsigned i = 0; i < term.count; i++)
     term.operands[i] = lower_pattern(lowering, e->operands[i], depth + 1);
   lowering->pattern_selects |= term.kind == TERM_OPERATION && term.op == OP_SELECT;

@@ -23,26 +23,28 @@ static int size_of(const Expression *e) {
   return size;
 }
 
-/* Equality, then strict orders, then the others, and unsigned before signed. Unknown ones rank highest. */
+/* Equality, then strict orders, then the others, and unsigned before signed. */
 static int predicate_rank(const Expression *e) {
-  if (e->term.kind != TERM_NUMBER) return e->term.kind == TERM_VARIABLE ? 7 : 6;
   Predicate predicate = (Predicate)e->term.number;
   if (predicate_is_equality(predicate) || predicate == FCMP_ORD || predicate == FCMP_UNO) return 0;
   return 1 + predicate_is_signed(predicate) + (predicate_outcomes(predicate) & OUTCOME_EQUAL ? 2 : 0);
 }
 
-/* Leaves rank lowest: zero, computed constants, matched constants, and variables. */
+/* Leaves rank lowest: zero, other constants, and variables. */
 static int rank_of(const Expression *e) {
   if (e->term.type == RULE_PREDICATE) return predicate_rank(e);
-  if (e->term.kind == TERM_VARIABLE) return e->term.is_constant ? 2 : 3;
   if (is_constant_expression(e)) return e->term.kind != TERM_NUMBER || e->term.number;
+  if (e->term.kind == TERM_VARIABLE) return 2;
   int shape = shape_of(e->term.op, e->term.code);
   for (size_t i = 0; i < COUNT_OF(ranks); i++)
     if (ranks[i] == shape) return 4 + (int)i;
   return 4 + (int)COUNT_OF(ranks) + shape;
 }
 
+/* A predicate that is not known is never the smaller. */
 static int compare(const Expression *a, const Expression *b) {
+  if (a->term.type == RULE_PREDICATE && (a->term.kind != TERM_NUMBER || b->term.kind != TERM_NUMBER))
+    return a != b;
   int order = size_of(a) != size_of(b) ? size_of(a) - size_of(b) : rank_of(a) - rank_of(b);
   if (order || !size_of(a)) return order;
   for (unsigned i = 0; i < a->term.count && !order; i++) order = compare(a->operands[i], b->operands[i]);

@@ -58,13 +58,28 @@ static uint16_t possible_swaps(const CompiledRule *rule) {
   return (uint16_t)swaps;
 }
 
+static uint16_t swapped_family(Opcode op, uint16_t family) {
+  unsigned swapped = 0;
+  for (unsigned bit = 0; bit < 16; bit++)
+    if (family >> bit & 1)
+      swapped |= predicate_bit(predicate_swapped((Predicate)(bit + (op == OP_ICMP ? ICMP_EQ : 0U))));
+  return (uint16_t)swapped;
+}
+
 static Branch *add_operation(Tree *tree, Branch *at, const Term *terms, const Term *term, uint16_t slot,
                              bool swapped) {
   at = descend(tree, at, (Test){TEST_SHAPE, slot, shape_of(term->op, term->code), 0});
   const Term *predicate = &terms[term->operands[PREDICATE_OPERAND]];
-  if (opcode_form(term->op) != FORM_COMPARE || predicate->kind != TERM_NUMBER) return at;
-  Predicate key = (Predicate)predicate->number;
-  return descend(tree, at, (Test){TEST_PREDICATE, slot, swapped ? predicate_swapped(key) : key, 0});
+  if (opcode_form(term->op) == FORM_COMPARE && predicate->kind == TERM_NUMBER) {
+    Predicate key = (Predicate)predicate->number;
+    at = descend(tree, at, (Test){TEST_PREDICATE, slot, swapped ? predicate_swapped(key) : key, 0});
+  } else if (opcode_form(term->op) == FORM_COMPARE) {
+    uint16_t family = (uint16_t)predicate->number;
+    at = descend(tree, at, (Test){TEST_FAMILY, slot, swapped ? swapped_family(term->op, family) : family, 0});
+  }
+  return term->flags && !has_edge_argument(term->code)
+             ? descend(tree, at, (Test){TEST_FLAGS, slot, term->flags, 0})
+             : at;
 }
 
 static void add_variant(Tree *tree, const CompiledRule *rule, uint32_t number, uint16_t swaps) {
@@ -81,8 +96,9 @@ static void add_variant(Tree *tree, const CompiledRule *rule, uint32_t number, u
     }
     first_slots[index] = slot;
     if (term->is_constant) at = descend(tree, at, (Test){TEST_SHAPE, slot, OP_CONSTANT, 0});
-    if (term->kind == TERM_NUMBER)
-      at = descend(tree, at, (Test){TEST_NUMBER, slot, (uint16_t)(term->number + 1), 0});
+    if (trait_of_term(term)) at = descend(tree, at, (Test){TEST_TRAITS, slot, trait_of_term(term), 0});
+    if (term->kind == TERM_VARIABLE && term->type == RULE_BOOLEAN)
+      at = descend(tree, at, (Test){TEST_TRAITS, slot, TRAIT_MAY_BE_BOOLEAN, 0});
     if (term->kind != TERM_OPERATION) continue;
     bool swapped = swaps >> term->number & 1;
     at = add_operation(tree, at, rule->terms, term, slot, swapped);

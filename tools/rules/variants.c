@@ -128,10 +128,15 @@ static void make_all_strict(Compiler *compiler, const ParsedRule *rule, Expressi
   if (is_operation(e, OP_ICMP) && is_fixed_comparison(e)) make_strict(compiler, rule, e);
 }
 
+/* A pattern `x >= C` and no more is taken at its word: it is how comparisons become strict. */
+static bool is_bare_comparison(const Expression *e) {
+  return is_operation(e, OP_ICMP) && e->operands[0]->term.kind == TERM_VARIABLE;
+}
+
 static void compile_variant(Compiler *compiler, ParsedRule *rule, bool is_derived) {
   infer_types(compiler, rule);
   link_to_pattern(rule);
-  make_all_strict(compiler, rule, rule->pattern);
+  if (!is_bare_comparison(rule->pattern)) make_all_strict(compiler, rule, rule->pattern);
   infer_types(compiler, rule);
   if (!makes_progress(rule)) {
     if (is_derived) return;
