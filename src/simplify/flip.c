@@ -159,6 +159,21 @@ static bool flip_values(Builder *builder, Flip flip, Value *values, unsigned cou
   return true;
 }
 
+/* A select takes the opposite condition if that is shorter, or makes it a logical `and` or `or`. */
+static Value swap_arms(Builder *builder, Value select) {
+  Function *fn = builder->fn;
+  Value condition = operand(fn, select, 0), if_true = operand(fn, select, 1),
+        if_false = operand(fn, select, 2);
+  int allowance = -1;
+  if (is_boolean(fn, select)) {
+    if (value_is_all_ones(fn, if_true) || value_is_zero(fn, if_false)) return NO_VALUE;
+    allowance += value_is_zero(fn, if_true) || value_is_all_ones(fn, if_false);
+  }
+  if (is_constant(fn, condition) || !flip_values(builder, COMPLEMENT, &condition, 1, allowance))
+    return NO_VALUE;
+  return build(builder, *operation_of(fn, select), (Value[]){condition, if_false, if_true}, 3);
+}
+
 Value combine_flips(Builder *builder, Value instruction) {
   Function *fn = builder->fn;
   Operation operation = *operation_of(fn, instruction);
@@ -179,9 +194,7 @@ Value combine_flips(Builder *builder, Value instruction) {
     return flip_values(builder, COMPLEMENT, v, 2, -1)
                ? build_compare(builder, predicate_swapped(operation.predicate), v[0], v[1])
                : NO_VALUE;
-  case OP_SELECT:
-    if (is_boolean(fn, instruction) || !flip_values(builder, COMPLEMENT, v, 1, -1)) return NO_VALUE;
-    return build(builder, operation, (Value[]){v[0], operand(fn, instruction, 2), v[1]}, 3);
+  case OP_SELECT: return swap_arms(builder, instruction);
   default:
     if (!flip_values(builder, COMPLEMENT, v, 2, -2)) return NO_VALUE;
     return build_not(
