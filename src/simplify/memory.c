@@ -100,17 +100,20 @@ static bool indices_as_range(uint64_t passing, uint64_t count, uint32_t width, R
   return !(passing >> first & ((passing >> first) + 1));
 }
 
-/* `table[i] & mask == C` becomes a test of i, or of bit i of a constant. */
+/* `table[i] & mask == C`, or a truncation to the low bit, becomes a test of i, or of bit i of a constant. */
 Value combine_table_lookup(Builder *builder, Value compare) {
   Function *fn = builder->fn;
   Value tested = operand(fn, compare, 0),
         load = opcode_of(fn, tested) == OP_AND ? operand(fn, tested, 0) : tested;
-  uint64_t mask = UINT64_MAX, constant, entry, passing = 0;
+  uint64_t mask = UINT64_MAX, constant = 0, entry, passing = 0;
   Lookup lookup;
-  if (!as_lookup(fn, load, &lookup) || !as_bits(fn, operand(fn, compare, 1), &constant) ||
+  bool is_low_bit = opcode_of(fn, compare) == OP_TRUNC;
+  if (!is_boolean(fn, compare) || !as_lookup(fn, load, &lookup) || !is_narrow_integer(fn, load) ||
+      (!is_low_bit && !as_bits(fn, operand(fn, compare, 1), &constant)) ||
       (load != tested && !as_bits(fn, operand(fn, tested, 1), &mask)))
     return NO_VALUE;
-  Range range = range_where(predicate_of(fn, compare), width_of(fn, load), constant);
+  if (is_low_bit) mask &= 1;
+  Range range = range_where(is_low_bit ? ICMP_NE : predicate_of(fn, compare), width_of(fn, load), constant);
   for (uint64_t i = 0; i < lookup.count; i++) {
     Constant loaded = fold_load_from(fn->module, type_of(fn, load), lookup.table,
                                      (int64_t)(lookup.offset + i * lookup.stride));

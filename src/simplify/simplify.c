@@ -175,7 +175,7 @@ static Combination *const combinations[OPCODE_COUNT][MAX_COMBINATIONS] = {
     [OP_OR] = {combine_junction, combine_logic, combine_flips, combine_bit_permutation, combine_demanded_bits,
                combine_by_facts},
     [OP_XOR] = {combine_junction, combine_logic, combine_flips, combine_by_facts},
-    [OP_TRUNC] = {combine_resize, combine_demanded_bits, combine_by_facts},
+    [OP_TRUNC] = {combine_table_lookup, combine_resize, combine_demanded_bits, combine_by_facts},
     [OP_ZEXT] = {combine_resize, combine_by_facts},
     [OP_BITCAST] = {combine_bitcast, combine_loaded_bits},
     [OP_ICMP] = {combine_comparison, combine_pointer_comparison, combine_table_lookup, combine_flips,
