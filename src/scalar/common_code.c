@@ -77,7 +77,6 @@ typedef struct Tails {
   bool is_complete; /* No other edge enters the join. */
   Block blocks[LIMIT_SHARED_TAILS];
   Value last[LIMIT_SHARED_TAILS]; /* Before each block's jump. */
-  uint32_t differing;             /* The operand that needs a phi, or the count of operands. */
 } Tails;
 
 /* The phi of the join that is the instruction's only user, or none. */
@@ -96,42 +95,75 @@ static bool may_take_phi(const Function *fn, Value instruction, uint32_t positio
       (op == OP_CALL && position + 1 == operand_count(fn, instruction)))
     return false;
   if (op == OP_LOAD || (op == OP_STORE && position == 1)) return false;
-  if (is_constant(fn, input)) return op == OP_STORE || (op == OP_CALL && !intrinsic_of(fn, instruction));
+  if (is_constant(fn, input))
+    return op == OP_STORE || op == OP_ADD || (op == OP_CALL && !intrinsic_of(fn, instruction));
   return opcode_of(fn, input) != OP_ALLOCA && op != OP_GEP && !is_memory_copy(fn, instruction) &&
          !is_memory_fill(fn, instruction);
 }
 
+static bool operand_differs(const Function *fn, const Tails *tails, uint32_t position) {
+  for (uint32_t index = 1; index < tails->count; index++)
+    if (operand(fn, tails->last[index], position) != operand(fn, tails->last[0], position)) return true;
+  return false;
+}
+
+/* Whether the operands are twins that stand right above, so that their phi goes when they sink next. */
+static bool operands_follow(const Function *fn, const Tails *tails, uint32_t position) {
+  for (uint32_t index = 0; index < tails->count; index++) {
+    Value input = operand(fn, tails->last[index], position);
+    if (input != previous_instruction(fn, tails->last[index]) || !has_one_use(fn, input) ||
+        !opcode_has(opcode_of(fn, input), OPCODE_PURE) ||
+        !do_the_same(fn, operand(fn, tails->last[0], position), input))
+      return false;
+  }
+  return true;
+}
+
+/* Or that compute the same anywhere in their blocks. */
+static bool operands_are_identical(const Function *fn, const Tails *tails, uint32_t position) {
+  for (uint32_t index = 0; index < tails->count; index++) {
+    Value input = operand(fn, tails->last[index], position);
+    if (block_of(fn, input) != tails->blocks[index] || !has_one_use(fn, input) ||
+        !opcode_has(opcode_of(fn, input), OPCODE_PURE) ||
+        !are_identical(fn, operand(fn, tails->last[0], position), input))
+      return false;
+  }
+  return true;
+}
+
+/* The last instructions may sink if that takes at most one lasting phi. */
 static bool tails_match(const Function *fn, Tails *tails) {
   for (uint32_t index = 0; index < tails->count; index++)
     if (!(tails->last[index] = previous_instruction(fn, block_terminator(fn, tails->blocks[index]))))
       return false;
   Value model = tails->last[0], phi = receiving_phi(fn, model, tails->join);
-  uint32_t count = tails->differing = operand_count(fn, model);
   for (uint32_t index = 0; index < tails->count; index++) {
     Value twin = tails->last[index];
     if (!do_the_same(fn, model, twin) ||
         (phi ? receiving_phi(fn, twin, tails->join) != phi : has_uses(fn, twin)))
       return false;
-    for (uint32_t position = 0; position < count; position++) {
-      Value mine = operand(fn, twin, position), theirs = operand(fn, model, position);
-      if (mine == theirs) continue;
-      if ((tails->differing != count && tails->differing != position) ||
-          type_of(fn, mine) != type_of(fn, theirs) || !may_take_phi(fn, twin, position) ||
-          !may_take_phi(fn, model, position))
-        return false;
-      tails->differing = position;
-    }
   }
-  return true;
+  uint32_t lasting = 0;
+  for (uint32_t position = 0; position < operand_count(fn, model); position++) {
+    if (!operand_differs(fn, tails, position)) continue;
+    for (uint32_t index = 0; index < tails->count; index++)
+      if (type_of(fn, operand(fn, tails->last[index], position)) !=
+              type_of(fn, operand(fn, model, position)) ||
+          !may_take_phi(fn, tails->last[index], position))
+        return false;
+    lasting += !operands_follow(fn, tails, position) && !operands_are_identical(fn, tails, position);
+  }
+  return lasting <= 1;
 }
 
 static void sink_last(Function *fn, const Tails *tails) {
   Value model = tails->last[0], result = receiving_phi(fn, model, tails->join);
-  if (tails->differing < operand_count(fn, model)) {
-    Value phi = phi_create(fn, tails->join, type_of(fn, operand(fn, model, tails->differing)));
+  for (uint32_t position = 0; position < operand_count(fn, model); position++) {
+    if (!operand_differs(fn, tails, position)) continue;
+    Value phi = phi_create(fn, tails->join, type_of(fn, operand(fn, model, position)));
     for (uint32_t index = 0; index < tails->count; index++)
-      phi_add(fn, phi, operand(fn, tails->last[index], tails->differing), tails->blocks[index]);
-    operand_set(fn, model, tails->differing, phi);
+      phi_add(fn, phi, operand(fn, tails->last[index], position), tails->blocks[index]);
+    operand_set(fn, model, position, phi);
   }
   instruction_move(fn, model, position_after_phis(fn, tails->join));
   if (result) instruction_replace(fn, result, model);

@@ -78,6 +78,14 @@ bool phis_agree(const Function *fn, Block block, Block a, Block b) {
   return true;
 }
 
+bool has_loop_hints(const Function *fn, Value terminator) {
+  const Module *module = fn->module;
+  Metadata id = attachment_of(fn, terminator, ATTACHMENT_LOOP);
+  for (uint32_t position = 1; position < metadata_operand_count(module, id); position++)
+    if (metadata_kind(module, metadata_operand(module, id, position)) != METADATA_LOCATION) return true;
+  return false;
+}
+
 bool branch_weights(const Function *fn, Value branch, uint64_t weights[2]) {
   const Module *module = fn->module;
   Metadata profile = attachment_of(fn, branch, ATTACHMENT_PROF);

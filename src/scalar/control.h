@@ -38,6 +38,10 @@ static inline bool is_unreachable_end(const Function *fn, Block block) {
   return opcode_of(fn, block_first(fn, block)) == OP_UNREACHABLE;
 }
 
+/* Whether the terminator's !llvm.loop says more than where the loop stands in the source, which only code
+ * with debug information records. */
+bool has_loop_hints(const Function *fn, Value terminator);
+
 /* The !prof weights of the true and the false edge of a branch or select. */
 bool branch_weights(const Function *fn, Value branch, uint64_t weights[2]);
 /* Scales them down if need be. */

@@ -137,9 +137,9 @@ static bool shapes_loop(Flow *flow, Block block, Block target) {
   Function *fn = flow->fn;
   Block source = sole_predecessor(fn, block);
   if (!source) return flow_flags(flow, block)->is_loop_header || flow_flags(flow, target)->is_loop_header;
-  if (!attachment_of(fn, block_terminator(fn, block), ATTACHMENT_LOOP)) return false;
+  if (!has_loop_hints(fn, block_terminator(fn, block))) return false;
   Value above = block_terminator(fn, source);
-  return opcode_of(fn, above) != OP_BRANCH || attachment_of(fn, above, ATTACHMENT_LOOP);
+  return opcode_of(fn, above) != OP_BRANCH || has_loop_hints(fn, above);
 }
 
 /* Sends the edges into a block that only jumps straight to its target. */
@@ -161,7 +161,8 @@ static bool skip_empty_block(Flow *flow, Block block) {
   Metadata hints = attachment_of(fn, jump, ATTACHMENT_LOOP);
   FOR_EACH_USE (edge, fn, block_label(fn, block)) {
     flow_revisit(flow, edge_source(fn, edge));
-    if (hints) attachment_set(fn, use_user(fn, edge), ATTACHMENT_LOOP, hints);
+    if (hints && !has_loop_hints(fn, use_user(fn, edge)))
+      attachment_set(fn, use_user(fn, edge), ATTACHMENT_LOOP, hints);
     use_set(fn, edge, block_label(fn, target));
   }
   block_erase(fn, block);

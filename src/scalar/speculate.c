@@ -119,12 +119,15 @@ bool convert_to_selects(Flow *flow, Block head) {
     if (sources[side] != head) speculate_block(fn, sources[side], position);
   select_phi_inputs(fn, branch, join, sources[0], sources[1]);
   Block kept = sources[sources[0] == head], dropped = sources[sources[0] != head];
-  Metadata hints = attachment_of(fn, branch, ATTACHMENT_LOOP);
+
   FOR_EACH_RECORD (record, fn, block_terminator(fn, kept)) record_row(fn, record)->kind = RECORD_ERASED;
+  if (has_loop_hints(fn, branch))
+    attachment_set(fn, block_terminator(fn, kept), ATTACHMENT_LOOP,
+                   attachment_of(fn, branch, ATTACHMENT_LOOP));
   fold_terminator(fn, head, kept);
   if (dropped != head) block_erase(fn, dropped);
   block_merge_into_predecessor(fn, kept);
-  if (hints) attachment_set(fn, block_terminator(fn, head), ATTACHMENT_LOOP, hints);
+
   flow_revisit(flow, join);
   return true;
 }
@@ -201,7 +204,7 @@ bool merge_conditions(Flow *flow, Block block) {
   Position position = position_before(fn, outer);
   if (label_operand(fn, inner, 1 + inner_side) != shared ||
       label_operand(fn, inner, 2 - inner_side) == head || is_nearly_always(fn, outer, !outer_side) ||
-      has_huge_phis(fn, shared) || attachment_of(fn, outer, ATTACHMENT_LOOP) ||
+      has_huge_phis(fn, shared) || has_loop_hints(fn, outer) ||
       block_cost(fn, block, position) + count_differing_phis(fn, shared, head, block) >
           LIMIT_MERGED_CONDITION_COST)
     return false;

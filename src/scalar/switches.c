@@ -45,7 +45,7 @@ static bool list_values(Function *fn, Value condition, bool truth, ListTest *tes
            list_values(fn, parts[1], truth, test, depth + 1);
   if (!as_comparison(fn, condition, truth, &comparison) || predicate_is_float(comparison.predicate) ||
       !as_range_test(fn, comparison, &subject, &range) || range.is_empty ||
-      range.span >= LIMIT_LISTED_RANGE || !type_is_integer(fn->module, type_of(fn, subject)) ||
+      range.span >= (depth ? LIMIT_LISTED_RANGE : 1) || !type_is_integer(fn->module, type_of(fn, subject)) ||
       (test->subject && test->subject != subject))
     return false;
   test->subject = subject;
@@ -126,8 +126,8 @@ static bool can_extend(Function *fn, Block head, const ListTest *test, ListTest 
   Block block = test->otherwise;
   Value subject = test->subject, terminator = block_terminator(fn, block);
   if (sole_predecessor(fn, block) != head || block == head || block_row(fn, block)->address ||
-      !only_tests(fn, block) || attachment_of(fn, terminator, ATTACHMENT_LOOP) ||
-      !as_switch(fn, terminator, next) || next->subject != subject)
+      !only_tests(fn, block) || has_loop_hints(fn, terminator) || !as_switch(fn, terminator, next) ||
+      next->subject != subject)
     return false;
   FOR_EACH_SUCCESSOR (successor, fn, block)
     if (has_huge_phis(fn, successor) ||
