@@ -67,6 +67,7 @@ enum {
   LIMIT_SHARED_TAILS = 16,         /* Blocks whose common end is merged. */
   LIMIT_STORE_STEPS = 150,         /* Instructions searched for a reader of a store. */
   LIMIT_MERGED_STORES = 64,        /* Stores that become one memset. */
+  LIMIT_DEBUG_EXPRESSION = 64,     /* Elements of an expression that stands in for erased instructions. */
   LIMIT_TEMPORARY_USES = 64,       /* Uses of a temporary that is replaced by what it is copied to or from. */
   LIMIT_REGROUPED_TERMS = 32,      /* Terms of a sum or product that is regrouped. */
 

@@ -137,7 +137,10 @@ static bool is_needless(Walk *walk, Value instruction) {
 
 static void visit(Walk *walk, Value instruction) {
   Value first_new = (Value)walk->fn->nodes.count;
-  if (is_needless(walk, instruction)) return walk_erase(walk, instruction);
+  if (is_needless(walk, instruction)) {
+    if (walk->fn->records.count) salvage_note(&walk->salvage, walk->arena, walk->fn, instruction);
+    return walk_erase(walk, instruction);
+  }
   Value result = improve(walk, instruction);
   adopt_new_instructions(walk, first_new);
   if (!result) {
@@ -280,6 +283,7 @@ static bool run_walk(PassContext *context, Function *fn, Parts parts) {
   }
   SWAP(walk.queue, walk.postponed);
   drain_queue(&walk);
+  salvage_records(&walk.salvage, fn);
   if (parts & PART_PRUNE && fn->cfg_version != version) erase_unreachable_blocks(fn);
   return walk.changed;
 }

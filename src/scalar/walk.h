@@ -8,6 +8,7 @@
 #include "analysis/alias.h"
 #include "analysis/conditions.h"
 #include "pass/pass.h"
+#include "scalar/salvage.h"
 #include "simplify/builder.h"
 
 typedef unsigned Parts;
@@ -60,6 +61,7 @@ typedef struct Walk {
   HashSet leaders;
   Array(Fact) facts;
   Aliases aliases;
+  Salvage salvage;
   struct LoadSearch *load_search;
 } Walk;
 

@@ -22,3 +22,12 @@ int distance(int a, int b) {
   if (result < 0) result = -result;
   return result;
 }
+
+// RUN: nanopt -p sroa,simplify -S %t.ll | opt -passes=verify -S | FileCheck %s --check-prefix=UNUSED
+// UNUSED-LABEL: @unused(
+// UNUSED: #dbg_value(i32 %0, {{.*}}DW_OP_consts, 7, DW_OP_plus, DW_OP_stack_value)
+int unused(int a) {
+  int later = a + 7;
+  (void)later;
+  return a;
+}
