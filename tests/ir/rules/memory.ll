@@ -5,7 +5,7 @@ target datalayout = "e-m:e-i64:64-n8:16:32:64"
 
 @greeting = constant [6 x i8] c"hello\00"
 @unended = constant [2 x i8] c"hi"
-@kinds = constant [6 x i16] [i16 1, i16 4, i16 6, i16 2, i16 3, i16 1]
+@kinds = constant [6 x i16] [i16 1, i16 4, i16 7, i16 2, i16 3, i16 1]
 
 declare i64 @strlen(ptr)
 declare i32 @strcmp(ptr, ptr)
@@ -54,7 +54,7 @@ define void @distinct_objects() {
 }
 
 ; CHECK-LABEL: @table_bits(
-; CHECK: lshr i32 49,
+; CHECK: lshr i32 53,
 define i1 @table_bits(i64 %i) {
   %place = getelementptr inbounds i16, ptr @kinds, i64 %i
   %kind = load i16, ptr %place
@@ -68,8 +68,8 @@ define i1 @table_bits(i64 %i) {
 define i1 @table_entry(i64 %i) {
   %place = getelementptr inbounds i16, ptr @kinds, i64 %i
   %kind = load i16, ptr %place
-  %six = icmp eq i16 %kind, 6
-  ret i1 %six
+  %seven = icmp eq i16 %kind, 7
+  ret i1 %seven
 }
 
 ; The index may wrap around to the same entry.
@@ -78,8 +78,8 @@ define i1 @table_entry(i64 %i) {
 define i1 @wrapping_table_index(i64 %i) {
   %place = getelementptr i16, ptr @kinds, i64 %i
   %kind = load i16, ptr %place
-  %six = icmp eq i16 %kind, 6
-  ret i1 %six
+  %seven = icmp eq i16 %kind, 7
+  ret i1 %seven
 }
 
 ; CHECK-LABEL: @constant_strings(
