@@ -313,3 +313,10 @@ Global intrinsic_declare(Module *module, Intrinsic intrinsic, Type function_type
   map_set(&module->arena, &module->intrinsic_declarations, key, global);
   return global;
 }
+
+bool intrinsic_takes_literal(Intrinsic intrinsic, uint32_t position) {
+  if (intrinsic < (Intrinsic)FIRST_KNOWN) return false;
+  Signature signature = parse_signature(intrinsic);
+  String letters = signature.terms[signature.result_count + position].attributes;
+  return letters.length && memchr(letters.bytes, 'i', letters.length);
+}

@@ -27,3 +27,6 @@ AttributeList intrinsic_attributes(Module *module, Intrinsic intrinsic);
 Global intrinsic_declare(Module *module, Intrinsic intrinsic, Type function_type);
 /* The same for any intrinsic, by its full name. */
 Global intrinsic_declare_named(Module *module, Symbol name, Type function_type, AttributeList attributes);
+
+/* Whether that argument is an `immarg`, and so stays scalar when the others are vectors. */
+bool intrinsic_takes_literal(Intrinsic intrinsic, uint32_t position);

@@ -98,6 +98,9 @@ enum {
   /* Vectors */
   LIMIT_UNIT_STRIDE_SIZE = 40,     /* Instructions in a loop that is copied for a stride of 1. */
   LIMIT_INTERCHANGE_SIZE = 200,    /* Instructions in a nest that is interchanged. */
+  LIMIT_PACK_DEPTH = 10,           /* Levels of operations in straight-line vectorization. */
+  LIMIT_PACKS = 64,                /* Vectors in one such tree. */
+  LIMIT_PACK_DISTANCE = 256,       /* Instructions that a load or store is moved past. */
   LIMIT_INTERCHANGES = 16,         /* In one function. */
   LIMIT_VECTOR_BODY = 1000,        /* Instructions and edges in a loop. */
   LIMIT_VECTOR_BLOCKS = 64,        /* Blocks in a loop. */

@@ -51,15 +51,7 @@ static Value identities(const Carrier *carrier) {
 }
 
 static Value across_lanes(const Carrier *carrier, Value vector) {
-  Emitter *emitter = carrier->emitter;
-  const Combiner *combiner = &carrier->group->combiner;
-  Flags flags = combiner->operation.op == OP_FCMP ? FLAG_NNAN : combiner->operation.flags;
-  Value arguments[] = {value_constant(emitter->fn, combiner->identity), vector};
-  bool takes_start =
-      combiner->reduction == INTRINSIC_REDUCE_FADD || combiner->reduction == INTRINSIC_REDUCE_FMUL;
-  return build_intrinsic(&emitter->builder, combiner->reduction,
-                         type_scalar(emitter->fn->module, type_of(emitter->fn, vector)),
-                         arguments + !takes_start, 1 + takes_start, flags);
+  return build_reduction(&carrier->emitter->builder, &carrier->group->combiner, vector);
 }
 
 static Value frozen(Emitter *emitter, Value value) {

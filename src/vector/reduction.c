@@ -60,6 +60,16 @@ bool combiner_for(Module *module, Operation operation, Combiner *combiner) {
   return false;
 }
 
+Value build_reduction(Builder *builder, const Combiner *combiner, Value vector) {
+  Function *fn = builder->fn;
+  Flags flags = combiner->operation.op == OP_FCMP ? FLAG_NNAN : combiner->operation.flags;
+  Value arguments[] = {value_constant(fn, combiner->identity), vector};
+  bool takes_start =
+      combiner->reduction == INTRINSIC_REDUCE_FADD || combiner->reduction == INTRINSIC_REDUCE_FMUL;
+  return build_intrinsic(builder, combiner->reduction, type_scalar(fn->module, type_of(fn, vector)),
+                         arguments + !takes_start, 1U + takes_start, flags);
+}
+
 /* One link of a chain of updates, read as `earlier op input`. */
 typedef struct Link {
   Operation operation;

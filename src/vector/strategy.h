@@ -1,6 +1,7 @@
 /* How each part of a loop's state is carried through vector code. */
 #pragma once
 
+#include "simplify/builder.h"
 #include "target/target.h"
 #include "vector/model.h"
 #include "vector/relation.h"
@@ -110,6 +111,8 @@ StateSet states_stored(const Model *model);
 
 /* The combiner that is this binary operation or intrinsic, if it is associative as it stands. */
 bool combiner_for(Module *module, Operation operation, Combiner *combiner);
+/* Combines the lanes of a vector. One that compares must have no NaN among them. */
+Value build_reduction(Builder *builder, const Combiner *combiner, Value vector);
 /* Whether `next` is `self` combined with an input that does not depend on it. */
 bool match_reduction(const Model *model, const Target *target, const State *state, Group *group);
 

@@ -134,21 +134,13 @@ static Parts widen_affine(Widener *widener, Formula affine) {
   return parts;
 }
 
-static bool stays_scalar(Emitter *emitter, Formula formula, uint32_t position) {
-  Module *module = emitter->fn->module;
-  if (!formula_is(formula, OP_CALL) ||
-      !formula_as_constant(emitter->model->formulas, formula->operands[position]))
-    return false;
-  return attribute_list_has(module, intrinsic_attributes(module, formula->operation.intrinsic),
-                            SLOT_PARAMETER + position, ATTRIBUTE_IMMARG);
-}
-
 static Parts widen_operation(Widener *widener, Formula formula) {
   Emitter *emitter = widener->emitter;
   Parts inputs[MAX_FORMULA_OPERANDS];
   for (uint32_t i = 0; i < formula->operand_count; i++)
-    inputs[i] = stays_scalar(emitter, formula, i) ? same_in_all_parts(widener, formula->operands[i]->value)
-                                                  : widen(widener, formula->operands[i]);
+    inputs[i] = intrinsic_takes_literal(formula->operation.intrinsic, i)
+                    ? same_in_all_parts(widener, formula->operands[i]->value)
+                    : widen(widener, formula->operands[i]);
   Value *parts = new_parts(widener);
   for (uint32_t part = 0; part < widener->window.parts; part++) {
     Value operands[MAX_FORMULA_OPERANDS] = {0};

@@ -302,12 +302,14 @@ def traverse(loop: Loop, body: str) -> str:
     width = loop.pick(row, row, row, f"{row} - 1")
     unrolled = " ".join(at_index(body, f"i + {copy}") for copy in range(copies))
     in_row = f"for (int c = 0; c < {width}; c++) {{ {at_index(body, f'low + r * {row} + c')} }}"
+    straight = " ".join(at_index(body, f"i + {copy}") for copy in range(8))
     forms = {
         forward: 12,
         f"for (int64_t i = high - 1; i >= low; i--) {{ {at_index(body, 'i')} }}": 2,
         f"for (const T *p = x + low; p != x + high; p++) {{ {at_index(body, 'p - x')} }}": 1,
         f"for ({counter} i = low; i < high; i += {copies}) {{ {at_index(body, 'i')} }}": 1,
         f"for ({counter} i = low, step = 1 + n % 3 / 2; i < high; i += step) {{ {at_index(body, 'i')} }}": 1,
+        f'for (int64_t i = low; i + 8 <= high; i += 8) {{ {straight} __asm__ volatile(""); }}': 3,
         f"for (int64_t i = low; i + {copies} <= high; i += {copies}) {{ {unrolled} }}": 2,
         f"for (int64_t r = 0; r < (high - low) / {row}; r++) {in_row}": 3,
         f"if (high - low >= {row}) for (int64_t r = 0; r < 1; r++) {in_row}": 1,
