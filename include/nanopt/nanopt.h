@@ -59,6 +59,16 @@ void nanopt_on_progress(nanopt_context *context, nanopt_progress_callback *callb
 /* Runs a pipeline in the syntax of `opt -passes`, such as "default<O2>" or "sroa,instcombine". */
 nanopt_status nanopt_run(nanopt_context *context, const char *pipeline);
 
+typedef struct nanopt_comparison {
+  size_t checked, differing, unchecked; /* Functions. Those that differ are among the checked. */
+  unsigned long long inputs;            /* On which both versions ran. */
+} nanopt_comparison;
+
+/* Tests whether the context's module does only what the `original` one may, by running both on generated
+ * inputs. The counterexamples come as a NANOPT_REPORT. Finding none is no proof. */
+nanopt_status nanopt_compare(nanopt_context *context, nanopt_bytes original, const char *name,
+                             nanopt_comparison *result);
+
 /* Null, or what the module uses that only LLVM's own optimizer can prepare for its back end ("coroutines").
  */
 const char *nanopt_needs_llvm(const nanopt_context *context);

@@ -14,6 +14,7 @@ struct nanopt_context {
   Heap module_heap;
   Module *module;
   Buffer output;
+  Heap spare_heaps[2]; /* For the other modules of a comparison. Emptied when each call returns. */
 
   nanopt_diagnostic_callback *on_diagnostic;
   void *diagnostic_state;

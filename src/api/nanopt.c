@@ -4,6 +4,7 @@
 
 #include "api/context.h"
 #include "bitcode/bitcode.h"
+#include "pipeline/validate.h"
 #include "text/reader.h"
 #include "text/writer.h"
 #include "verify/verifier.h"
@@ -50,16 +51,23 @@ static nanopt_status refuse(nanopt_context *context, nanopt_status status, const
 
 typedef nanopt_status Action(nanopt_context *context, const void *request);
 
+static void arm_heaps(nanopt_context *context, jmp_buf *on_exhaustion) {
+  context->heap.on_exhaustion = context->module_heap.on_exhaustion = on_exhaustion;
+  for (size_t i = 0; i < COUNT_OF(context->spare_heaps); i++)
+    context->spare_heaps[i].on_exhaustion = on_exhaustion;
+}
+
 static nanopt_status attempt(nanopt_context *context, Action *action, const void *request) {
   jmp_buf on_exhaustion;
-  context->heap.on_exhaustion = context->module_heap.on_exhaustion = &on_exhaustion;
+  arm_heaps(context, &on_exhaustion);
   if (setjmp(on_exhaustion)) return refuse(context, NANOPT_OUT_OF_MEMORY, "out of memory");
   return action(context, request);
 }
 
 static nanopt_status guarded(nanopt_context *context, Action *action, const void *request) {
   nanopt_status status = attempt(context, action, request);
-  context->heap.on_exhaustion = context->module_heap.on_exhaustion = NULL;
+  arm_heaps(context, NULL);
+  for (size_t i = 0; i < COUNT_OF(context->spare_heaps); i++) heap_destroy(&context->spare_heaps[i]);
   arena_release(&context->scratch, (ArenaMark){0});
   if (status != NANOPT_OK && status != NANOPT_BAD_ARGUMENT) drop_module(context);
   return status;
@@ -78,10 +86,11 @@ typedef struct Reading {
   String bytes, name;
 } Reading;
 
-static nanopt_status read_module(nanopt_context *context, const void *request) {
-  const Reading *reading = request;
-  drop_module(context);
-  Module *module = context->module = module_create(&context->module_heap);
+static Reading reading_of(nanopt_bytes input, const char *name) {
+  return (Reading){{input.size ? input.data : "", input.size}, string_from(name ? name : "<input>")};
+}
+
+static nanopt_status fill_module(nanopt_context *context, Module *module, const Reading *reading) {
   module->identifier = module->source_filename = symbol_intern(module, reading->name);
   module->on_progress = context->on_progress;
   module->progress_state = context->progress_state;
@@ -99,8 +108,13 @@ static nanopt_status read_module(nanopt_context *context, const void *request) {
   return NANOPT_OK;
 }
 
+static nanopt_status read_module(nanopt_context *context, const void *reading) {
+  drop_module(context);
+  return fill_module(context, context->module = module_create(&context->module_heap), reading);
+}
+
 nanopt_status nanopt_read(nanopt_context *context, nanopt_bytes input, const char *name) {
-  Reading reading = {{input.size ? input.data : "", input.size}, string_from(name ? name : "<input>")};
+  Reading reading = reading_of(input, name);
   nanopt_status status = guarded(context, read_module, &reading);
   buffer_free(&context->output); /* Only now, since it may have been the input. */
   return status;
@@ -116,8 +130,12 @@ static nanopt_status run_pipeline(nanopt_context *context, const void *text) {
   if (!pipeline_parse(&context->scratch, string_from(text), &pipeline, &listener.diagnostics))
     return NANOPT_BAD_ARGUMENT;
   if (!context->module) return refuse_without_module(context);
-  PipelineResult result = pipeline_run(context->module, pipeline, &context->options.pipeline, &listener);
-  if (result == PIPELINE_INVALID_IR) return NANOPT_INTERNAL_ERROR;
+  const PipelineOptions *options = &context->options.pipeline;
+  PipelineResult result =
+      context->options.validate
+          ? pipeline_run_validated(context->module, pipeline, options, &listener, context->spare_heaps)
+          : pipeline_run(context->module, pipeline, options, &listener);
+  if (result == PIPELINE_INVALID_IR || result == PIPELINE_MISCOMPILED) return NANOPT_INTERNAL_ERROR;
   if (result == PIPELINE_CHANGED && !context->options.disable_verify &&
       !verify_module(context->module, &listener.diagnostics))
     return refuse(context, NANOPT_INTERNAL_ERROR,
@@ -127,6 +145,32 @@ static nanopt_status run_pipeline(nanopt_context *context, const void *text) {
 
 nanopt_status nanopt_run(nanopt_context *context, const char *pipeline) {
   return guarded(context, run_pipeline, pipeline);
+}
+
+typedef struct Comparing {
+  Reading original;
+  nanopt_comparison *result;
+} Comparing;
+
+static nanopt_status compare_with_original(nanopt_context *context, const void *request) {
+  const Comparing *comparing = request;
+  if (!context->module) return refuse_without_module(context);
+  Heap *heap = &context->spare_heaps[0];
+  Module *original = module_create(heap);
+  nanopt_status status = fill_module(context, original, &comparing->original);
+  if (status) return status;
+  Comparison comparison = {.differences.heap = heap, .omissions.heap = heap};
+  compare_modules(original, context->module, &context->options.pipeline.compare, &comparison);
+  context_listener(context).report(context, (String){0}, comparison_report(&comparison));
+  *comparing->result =
+      (nanopt_comparison){comparison.checked, comparison.differing, comparison.unchecked, comparison.inputs};
+  return NANOPT_OK;
+}
+
+nanopt_status nanopt_compare(nanopt_context *context, nanopt_bytes original, const char *name,
+                             nanopt_comparison *result) {
+  *result = (nanopt_comparison){0};
+  return guarded(context, compare_with_original, &(Comparing){reading_of(original, name), result});
 }
 
 const char *nanopt_needs_llvm(const nanopt_context *context) {

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-enum { MAX_COUNT = 1024 };
+enum { MAX_COUNT = 1024, MAX_NUMBER = 1000000000 };
 
 #define AT(field) offsetof(Options, field)
 
@@ -25,6 +25,10 @@ const OptionInfo option_table[] = {
     {"disable-verify", NULL, OPTION_SWITCH, AT(disable_verify),
      "Trust that the input and the result are valid"},
     {"verify-each", NULL, OPTION_SWITCH, AT(pipeline.verify_each), "Verify the IR after every pass"},
+    {"validate", NULL, OPTION_SWITCH, AT(validate), "Test that the result does what the input does"},
+    {"compare-inputs", "N", OPTION_NUMBER, AT(pipeline.compare.input_count),
+     "Test each function on up to N inputs (default: 256)"},
+    {"compare-seed", "N", OPTION_NUMBER, AT(pipeline.compare.seed), "Test on another series of inputs"},
     {"print-before", "PASS,...", OPTION_PASS_LIST, AT(pipeline.print_before),
      "Print the IR before these passes"},
     {"print-after", "PASS,...", OPTION_PASS_LIST, AT(pipeline.print_after),
@@ -84,10 +88,13 @@ static const char *store(Arena *arena, OptionKind kind, void *field, String valu
     return NULL;
   }
   case OPTION_COUNT:
-    if (!parse_number(value.bytes, 0, MAX_COUNT, &number))
-      return arena_format(arena, "a number from 0 to %d", MAX_COUNT).bytes;
+  case OPTION_NUMBER: {
+    int most = kind == OPTION_COUNT ? MAX_COUNT : MAX_NUMBER;
+    if (!parse_number(value.bytes, 0, most, &number))
+      return arena_format(arena, "a number from 0 to %d", most).bytes;
     *(unsigned *)field = (unsigned)number;
     return NULL;
+  }
   case OPTION_LIMIT:
     if (!parse_number(value.bytes, -1, INT64_MAX, &number)) return "a number, or -1";
     *(int64_t *)field = number < 0 ? INT64_MAX : number;

@@ -6,14 +6,16 @@
 typedef struct Options {
   PipelineOptions pipeline;
   String triple, layout, processor, features; /* Override or complete what the input says. */
-  bool disable_verify;
+  bool disable_verify, validate;
 } Options;
 
-#define DEFAULT_OPTIONS ((Options){.pipeline.bisect_limit = -1})
+#define DEFAULT_OPTIONS                                                                                      \
+  ((Options){.pipeline.bisect_limit = -1, .pipeline.compare.input_count = DEFAULT_INPUT_COUNT})
 
 typedef enum OptionKind {
   OPTION_SWITCH,    /* bool */
   OPTION_COUNT,     /* unsigned */
+  OPTION_NUMBER,    /* The same, with a higher limit */
   OPTION_LIMIT,     /* int64_t */
   OPTION_TEXT,      /* String */
   OPTION_LIST,      /* String: names between commas, to which each use adds */

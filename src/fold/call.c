@@ -179,23 +179,32 @@ bool is_builtin_call(const Function *fn, const CallShapeRow *shape, const Global
   return attributes_allow_builtin(module, function_attributes(fn), symbol_text(module, callee->name));
 }
 
+/* The name of the function on double, from that of one on `type`; empty if it is no such name. */
+static String function_stem(String name, Type type) {
+  if (remove_prefix(&name, STRING("__")) && !remove_suffix(&name, STRING("_finite"))) return STRING("");
+  return remove_type_suffix(&name, type) ? name : STRING("");
+}
+
+Primitive primitive_of_function(String name, Type type) {
+  String stem = function_stem(name, type);
+  const LibraryFunction *function =
+      bsearch(&stem, math_functions, COUNT_OF(math_functions), sizeof *function, compare_with_function);
+  return function ? function->primitive : (Primitive){0};
+}
+
 static Constant fold_library_call(const Call *call, String name) {
   if (!call->shape->argument_count) return NO_CONSTANT;
   Type type = type_is_float(call->type) ? call->type : constant_type(call->module, call->arguments[0]);
-  String stem = name;
-  if (remove_prefix(&stem, STRING("__")) && !remove_suffix(&stem, STRING("_finite"))) return NO_CONSTANT;
-  if (!remove_type_suffix(&stem, type)) return NO_CONSTANT;
-  if (string_is(stem, "nan"))
+  if (string_is(function_stem(name, type), "nan"))
     return type == call->type && is_builtin_call(call->fn, call->shape, call->callee) ? fold_nan(call)
                                                                                       : NO_CONSTANT;
 
-  const LibraryFunction *function =
-      bsearch(&stem, math_functions, COUNT_OF(math_functions), sizeof *function, compare_with_function);
-  if (!function || call->shape->argument_count != primitive_operand_count(function->primitive) ||
-      type_is_vector(call->module, call->type) || !fits_signature(call, function->primitive, &type) ||
+  Primitive primitive = primitive_of_function(name, type);
+  if (!primitive.kind || call->shape->argument_count != primitive_operand_count(primitive) ||
+      type_is_vector(call->module, call->type) || !fits_signature(call, primitive, &type) ||
       !is_builtin_call(call->fn, call->shape, call->callee))
     return NO_CONSTANT;
-  Folding folding = start(call, function->primitive);
+  Folding folding = start(call, primitive);
   folding.sets_errno = may_write_errno(call);
   return fold_lanes(&folding, call->type, call->arguments);
 }

@@ -26,6 +26,8 @@ enum { MAX_PRIMITIVE_OPERANDS = 3 };
 
 /* The primitive of an instruction or a call of an intrinsic, if it has one. */
 Primitive primitive_of(Operation operation);
+/* That of the function of <math.h> with this name, on floats of this type. */
+Primitive primitive_of_function(String name, Type type);
 /* As in primitives.def. */
 String primitive_signature(Primitive primitive);
 static inline uint32_t primitive_operand_count(Primitive primitive) {

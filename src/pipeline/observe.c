@@ -54,6 +54,7 @@ static bool bisection_allows(Runner *runner, const Pass *pass, const Function *f
   buffer_add_format(&runner->text, "BISECT: %srunning pass (%" PRId64 ") %s on %.*s\n", allowed ? "" : "NOT ",
                     runner->optional_runs, pass->name, STRING_ARGUMENTS(unit_name(fn)));
   send_report(runner, (String){0});
+  if (allowed && runner->listener->note_run) runner->listener->note_run(runner->listener->state, pass, fn);
   return allowed;
 }
 

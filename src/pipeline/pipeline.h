@@ -4,6 +4,7 @@
  * passes before it starts on the next, while that function is still in the cache. */
 #pragma once
 
+#include "compare/compare.h"
 #include "pass/pass.h"
 #include "support/buffer.h"
 #include "support/diagnostic.h"
@@ -49,7 +50,8 @@ typedef struct PipelineOptions {
   PassOptions passes; /* But for the levels, which each step has. */
   bool verify_each, time_passes, print_before_all, print_after_all;
   String print_before, print_after, printed_functions; /* Names between commas. */
-  int64_t bisect_limit; /* How many runs of optional passes to allow; negative for no bisection. */
+  int64_t bisect_limit;   /* How many runs of optional passes to allow; negative for no bisection. */
+  CompareOptions compare; /* For validation. */
 } PipelineOptions;
 
 /* Where a run sends what it has to say. */
@@ -58,11 +60,18 @@ typedef struct PipelineListener {
   void (*remark)(void *state, const Remark *remark); /* May be null. */
   /* Text that an option or a pass asked for: for a file of that name, or if there is none for the log. */
   void (*report)(void *state, String file, String text);
+  /* May be null. Told of each run of a pass that bisection allows. */
+  void (*note_run)(void *state, const Pass *pass, const Function *fn);
   void *state;
   bool wants_remarks; /* Of other kinds than warnings. */
 } PipelineListener;
 
-typedef enum PipelineResult { PIPELINE_UNCHANGED, PIPELINE_CHANGED, PIPELINE_INVALID_IR } PipelineResult;
+typedef enum PipelineResult {
+  PIPELINE_UNCHANGED,
+  PIPELINE_CHANGED,
+  PIPELINE_INVALID_IR,
+  PIPELINE_MISCOMPILED
+} PipelineResult;
 
 PipelineResult pipeline_run(Module *module, Pipeline pipeline, const PipelineOptions *options,
                             const PipelineListener *listener);

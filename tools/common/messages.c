@@ -30,13 +30,22 @@ void print_message(const char *label, const char *format, ...) {
   va_end(arguments);
 }
 
+/* The process has one exit, so this one fact about it is global. */
+static int failure_status = EXIT_FAILURE;
+
+void set_failure_status(int status) { failure_status = status; }
+
+void exit_with_failure(void) {
+  fflush(NULL);
+  _Exit(failure_status);
+}
+
 void fail(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   print_message_with("error", format, arguments);
   va_end(arguments);
-  fflush(NULL);
-  _Exit(EXIT_FAILURE);
+  exit_with_failure();
 }
 
 static bool continues_character(char byte) { return (byte & 0xC0) == 0x80; }

@@ -9,8 +9,10 @@
 void begin_message(nanopt_location location, const char *label);
 
 void print_message(const char *label, const char *format, ...) PRINTF_LIKE(2, 3);
-/* Prints an error and exits with status 1. */
+/* Their status is 1 unless another was set. The first prints an error. */
 _Noreturn void fail(const char *format, ...) PRINTF_LIKE(1, 2);
+_Noreturn void exit_with_failure(void);
+void set_failure_status(int status);
 
 /* A `nanopt_diagnostic_callback`. */
 void print_diagnostic(void *unused, const nanopt_diagnostic *diagnostic);

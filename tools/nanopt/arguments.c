@@ -28,6 +28,7 @@ static const Flag flags[] = {
     {"pass-remarks-analysis", "REGEX", AT(remark_patterns[NANOPT_ANALYSIS]), "Say what they found out"},
     {"pass-remarks-output", "FILE", AT(record_path), "Record all remarks in FILE, as YAML"},
     {"pass-remarks-filter", "REGEX", AT(record_pattern), "Record only those of the matching passes"},
+    {"compare", NULL, AT(compares), "Take two files, and test that the second does what the first does"},
     {"print-passes", NULL, AT(wants_passes), "List the passes"},
     {"version", NULL, AT(wants_version), "Print the version"},
     {"help", NULL, AT(wants_help), "Print this help"},
@@ -80,7 +81,7 @@ static void set_flag(Parser *parser, const Flag *flag, const char *joined) {
 static void pass_option_on(Parser *parser, const OptionInfo *option, const char *joined) {
   const char *value = option->value_name || joined ? take_value(parser, option->name, joined) : "true";
   if (nanopt_set_option(parser->context, arena_format(parser->arena, "%s=%s", option->name, value).bytes))
-    _Exit(EXIT_FAILURE);
+    exit_with_failure();
 }
 
 static void add_step(Parser *parser, const char *step) {
@@ -99,21 +100,39 @@ static void parse_flag(Parser *parser, const char *word) {
     refuse_flag(parser, joined && find_pass(name) ? string_from(word) : name);
 }
 
+static bool mentions_compare(Words words) {
+  for (uint32_t i = 0; i < words.count; i++)
+    if (!strcmp(words.items[i], "-compare") || !strcmp(words.items[i], "--compare")) return true;
+  return false;
+}
+
+static void take_files(Arguments *arguments, Words files) {
+  if (arguments->compares && files.count != 2) fail("-compare takes two files: BEFORE and AFTER");
+  if (!arguments->compares && files.count > 1)
+    fail("more than one input: '%s' and '%s'", files.items[0], files.items[1]);
+  arguments->input = files.count ? array_last(&files) : "-";
+  if (arguments->compares) arguments->original = files.items[0];
+}
+
 Arguments parse_arguments(Arena *arena, Words words, nanopt_context *context) {
   Parser parser = {.arena = arena, .words = words, .context = context, .arguments.output = "-"};
   Arguments *arguments = &parser.arguments;
+  Words files = {0};
+  /* Status 1 would say that there is a difference. */
+  if (mentions_compare(words)) set_failure_status(EXIT_TROUBLE);
   for (bool takes_flags = true; parser.next < words.count;) {
     const char *word = words.items[parser.next++];
     if (takes_flags && !strcmp(word, "--")) takes_flags = false;
     else if (takes_flags && word[0] == '-' && word[1]) parse_flag(&parser, word + (word[1] == '-' ? 2 : 1));
-    else if (arguments->input) fail("more than one input: '%s' and '%s'", arguments->input, word);
-    else arguments->input = word;
+    else array_push(arena, &files, word);
   }
+  take_files(arguments, files);
+  if (arguments->compares && (arguments->pipeline || parser.flag_pipeline))
+    fail("-compare runs no passes; -validate tests their result");
   if (arguments->pipeline && parser.flag_pipeline)
     fail("the order of -passes and the other flags that run passes is unclear; write -passes='%s,%s'",
          parser.flag_pipeline, arguments->pipeline);
   if (!arguments->pipeline) arguments->pipeline = parser.flag_pipeline ? parser.flag_pipeline : "";
-  if (!arguments->input) arguments->input = "-";
   return *arguments;
 }
 
@@ -124,7 +143,8 @@ static void print_flag(const char *name, const char *value_name, const char *hel
 }
 
 void print_help(void) {
-  puts("usage: nanopt [FLAG...] [FILE]\n\n"
+  puts("usage: nanopt [FLAG...] [FILE]\n"
+       "       nanopt --compare [FLAG...] BEFORE AFTER\n\n"
        "Optimizes the LLVM IR in FILE or standard input, which may be text or bitcode.\n"
        "Flags take one dash or two, and @FILE stands for the arguments in FILE.\n");
   print_flag("O0, -O1, -O2, -O3, -Os, -Oz", NULL, "Run a standard pipeline, as -passes='default<O2>' does");

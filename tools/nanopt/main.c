@@ -46,22 +46,40 @@ static bool optimize(Heap *heap, nanopt_context *context, const Arguments *argum
   return done && (arguments->disable_output || write_module(context, arguments));
 }
 
+static void print_report(void *unused, const nanopt_diagnostic *diagnostic) {
+  if (diagnostic->severity == NANOPT_REPORT) fputs(diagnostic->message, stdout);
+  else print_diagnostic(unused, diagnostic);
+}
+
+static int compare(Heap *heap, nanopt_context *context, const Arguments *arguments) {
+  if (!read_module(heap, context, arguments->input)) return EXIT_TROUBLE;
+  Input original = open_input(heap, arguments->original);
+  nanopt_comparison result;
+  nanopt_on_progress(context, NULL, NULL);
+  nanopt_on_diagnostic(context, print_report, NULL);
+  nanopt_compare(context, (nanopt_bytes){original.bytes.bytes, original.bytes.length}, arguments->original,
+                 &result);
+  close_input(&original);
+  return result.differing ? EXIT_DIFFERENT : result.checked ? EXIT_SUCCESS : EXIT_TROUBLE;
+}
+
 int main(int count, char **words) {
   Heap heap = {0};
   Arena arena = {.heap = &heap};
   setvbuf(stderr, NULL, _IOLBF, 0);
   nanopt_context *context = create_context();
   Arguments arguments = parse_arguments(&arena, expand_response_files(&arena, count - 1, words + 1), context);
-  bool succeeded = true;
+  int status = EXIT_SUCCESS;
   if (arguments.wants_help) print_help();
   else if (arguments.wants_version) printf("nanopt %s, for LLVM 22 IR\n", nanopt_version());
   else if (arguments.wants_passes) print_passes();
-  else succeeded = optimize(&heap, context, &arguments);
+  else if (arguments.compares) status = compare(&heap, context, &arguments);
+  else if (!optimize(&heap, context, &arguments)) status = EXIT_FAILURE;
 
   /* Exiting frees memory faster, but a leak checker should see that all of it can be freed. */
 #ifdef NANOPT_CHECK_MEMORY
   nanopt_destroy(context);
   heap_destroy(&heap);
 #endif
-  return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
+  return status;
 }
