@@ -167,8 +167,10 @@ Truth comparison_truth(const Function *fn, Comparison comparison) {
     Truth truth = truth_among(predicate, order_of(fn, left, right, predicate_is_signed(predicate), 0));
     if (truth != NOT_KNOWN) return truth;
   }
-  return has_facts(fn, left) ? facts_compare(predicate, value_facts(fn, left), value_facts(fn, right))
-                             : NOT_KNOWN;
+  if (!has_facts(fn, left)) return NOT_KNOWN;
+  IntegerFacts bound = value_facts(fn, right);
+  if (facts_are_unknown(bound) && !is_constant(fn, left)) return NOT_KNOWN;
+  return facts_compare(predicate, value_facts(fn, left), bound);
 }
 
 /* ---- Implication ---- */

@@ -80,6 +80,9 @@ Value combine_class_test(Builder *builder, Value test) {
   if ((is_compare && intrinsic_of(fn, tested) != INTRINSIC_FABS) || !as_class_test(fn, test, &classes) ||
       classes.if_true & classes.if_false || (is_compare && classes.subject == tested))
     return NO_VALUE;
+  /* A comparison can do without fabs only if it singles out zeros and NaNs. */
+  FloatClasses others = FLOAT_CLASS_ALL & ~(FLOAT_CLASS_ZERO | FLOAT_CLASS_NAN);
+  if (is_compare && classes.if_true & others && classes.if_false & others) return NO_VALUE;
   Value result = build_class_test(builder, classes.subject, classes.if_true, 1);
   if (result || is_compare || classes.subject == tested) return result;
   return build_intrinsic(builder, INTRINSIC_IS_FPCLASS, type_of(fn, test),

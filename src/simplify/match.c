@@ -90,6 +90,7 @@ static void open_slot(Search *search, unsigned slot) {
 }
 
 static uint32_t follow_edge(const Decision *decision, uint16_t key) {
+  if (!(decision->keys >> key % 64 & 1)) return 0;
   const DecisionEdge *edge = &rule_edges[decision->next], *end = edge + decision->argument;
   while (edge < end && edge->key < key) edge++;
   return edge < end && edge->key == key ? edge->next : 0;

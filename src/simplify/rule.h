@@ -111,6 +111,7 @@ typedef struct Decision {
   uint16_t argument; /* For a switch, its number of edges. For a leaf, see `Candidate.swaps`. */
   uint32_t next;     /* For a switch, its first edge. */
   uint32_t sibling;
+  uint64_t keys; /* For a switch, a bit for each key modulo 64, which spares most searches of the edges. */
 } Decision;
 
 typedef struct DecisionEdge {

@@ -199,8 +199,9 @@ static Value simpler_arm(Function *fn, Value condition, bool truth, Value arm) {
   }
   Value reduced = reduce_given(fn, arm, condition, truth, 0);
   if (!reduced || is_constant(fn, reduced)) return reduced;
+  bool equates_constant = opcode_of(fn, condition) == OP_ICMP && is_constant(fn, operand(fn, condition, 1));
   for (uint32_t i = 0; i < operand_count(fn, arm); i++)
-    if (operand(fn, arm, i) == reduced && is_never_undef(fn, condition)) return reduced;
+    if (operand(fn, arm, i) == reduced && (equates_constant || is_never_undef(fn, condition))) return reduced;
   return NO_VALUE;
 }
 

@@ -137,7 +137,7 @@ static Value combine_by_facts(Builder *builder, Value instruction) {
   Function *fn = builder->fn;
   Operation operation = *operation_of(fn, instruction);
   Value first = operand(fn, instruction, 0);
-  if (!is_narrow_integer(fn, first) || opcode_of(fn, first) == OP_LOAD) return NO_VALUE;
+  if (!is_narrow_integer(fn, first)) return NO_VALUE;
   Flags missing = opcode_table[operation.op].allowed_flags & (Flags)~operation.flags, flags;
   if (opcode_form(operation.op) == FORM_CAST) {
     if (!missing) return NO_VALUE;
@@ -145,7 +145,9 @@ static Value combine_by_facts(Builder *builder, Value instruction) {
                              MIN(width_of(fn, instruction), MAX_FACTS_WIDTH));
   } else {
     Value second = operand(fn, instruction, 1);
-    IntegerFacts left = value_facts(fn, first), right = value_facts(fn, second);
+    IntegerFacts left = value_facts(fn, first);
+    if (facts_are_unknown(left) && operation.op != OP_SHL && operation.op != OP_MUL) return NO_VALUE;
+    IntegerFacts right = value_facts(fn, second);
     if ((operation.op == OP_ADD || operation.op == OP_XOR) && facts_binary_flags(OP_OR, left, right))
       return build_binary(builder, OP_OR, first, second, FLAG_DISJOINT);
     if (operation.op == OP_SHL || operation.op == OP_MUL || operation.op == OP_UDIV) {

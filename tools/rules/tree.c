@@ -119,7 +119,7 @@ static uint32_t flatten(Tree *tree, const Branch *parent, uint32_t first) {
   Test test = children[first]->test;
   uint32_t end = first + 1, index = tree->decisions.count;
   while (end < parent->children.count && share_switch(test, children[end]->test)) end++;
-  Decision decision = {test.kind, test.slot, test.argument, test.rule, 0};
+  Decision decision = {test.kind, test.slot, test.argument, test.rule, 0, 0};
   array_push(tree->arena, &tree->decisions, decision);
   if (test.kind <= TEST_PREDICATE) {
     decision.argument = (uint16_t)(end - first);
@@ -128,6 +128,7 @@ static uint32_t flatten(Tree *tree, const Branch *parent, uint32_t first) {
     for (uint32_t i = first; i < end; i++) {
       DecisionEdge edge = {children[i]->test.argument, flatten(tree, children[i], 0)};
       tree->edges.items[decision.next + i - first] = edge;
+      decision.keys |= UINT64_C(1) << edge.key % 64;
     }
   } else if (test.kind != TEST_NONE) {
     decision.next = flatten(tree, children[first], 0);
@@ -176,7 +177,8 @@ static void print_tree(Tree *tree, FILE *output) {
     }
   fputs("};\n\nconst Decision rule_decisions[] = {\n", output);
   for (const Decision *d = tree->decisions.items; d < tree->decisions.items + tree->decisions.count; d++)
-    fprintf(output, "{%u,%u,%u,%u,%u},\n", d->test, d->slot, d->argument, d->next, d->sibling);
+    fprintf(output, "{%u,%u,%u,%u,%u,%#llx},\n", d->test, d->slot, d->argument, d->next, d->sibling,
+            (unsigned long long)d->keys);
   fputs("};\n\nconst DecisionEdge rule_edges[] = {\n", output);
   for (uint32_t i = 0; i < tree->edges.count; i++)
     fprintf(output, "{%u,%u},\n", tree->edges.items[i].key, tree->edges.items[i].next);
