@@ -6,6 +6,7 @@
 #include "support/unit.h"
 #include "text/reader.h"
 #include "text/writer.h"
+#include "verify/verifier.h"
 
 #include <stdio.h>
 
@@ -319,6 +320,7 @@ static unsigned check_function(Random *random, Topic topic) {
   uint32_t rows = fn->nodes.count;
   combine(fn, &arena);
   if (fn->nodes.count > rows + MAX_NEW_ROWS) fail_msg("rules undo one another in\n%s", text.bytes);
+  assert_true(verify_function(fn, &sink));
   unsigned compared = 0;
   for (const Run *run = runs; run < runs + INPUT_COUNT; run++) {
     Run again = *run;
