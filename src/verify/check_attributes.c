@@ -184,6 +184,10 @@ static bool is_small_number(String text) {
 static void check_string_attribute(Verifier *verifier, Attribute attribute) {
   String key = symbol_text(verifier->module, attribute.key);
   String value = symbol_text(verifier->module, (Symbol)attribute.value), rest = value;
+  require(verifier,
+          value.length ||
+              !is_among(key, "alloc-variant-zeroed patchable-function-entry-section modular-format"),
+          "\"%.*s\" needs a value", STRING_ARGUMENTS(key));
   for (size_t i = 0; i < COUNT_OF(string_rules); i++) {
     if (!string_is(key, string_rules[i].key)) continue;
     const char *values = string_rules[i].values;
@@ -192,6 +196,24 @@ static void check_string_attribute(Verifier *verifier, Attribute attribute) {
                         ? is_among(string_split(&rest, ','), values) && is_among(rest, values)
                         : is_among(value, values);
     require(verifier, is_valid, "\"%s\" cannot be \"%.*s\"", string_rules[i].key, STRING_ARGUMENTS(value));
+  }
+}
+
+/* At most one string attribute of each row may be in a set. */
+static const char *const exclusive_keys[] = {
+    "aarch64_pstate_sm_enabled aarch64_pstate_sm_compatible",
+    "aarch64_new_za aarch64_in_za aarch64_out_za aarch64_inout_za aarch64_preserves_za "
+    "aarch64_za_state_agnostic",
+    "aarch64_new_zt0 aarch64_in_zt0 aarch64_out_zt0 aarch64_inout_zt0 aarch64_preserves_zt0 "
+    "aarch64_za_state_agnostic",
+};
+
+static void check_string_exclusions(Verifier *verifier, const AttributeSetRow *row) {
+  for (size_t i = 0; i < COUNT_OF(exclusive_keys); i++) {
+    uint32_t count = 0;
+    for (const Attribute *item = row->items; item < row->items + row->count; item++)
+      count += is_among(symbol_text(verifier->module, item->key), exclusive_keys[i]);
+    require(verifier, count <= 1, "these attributes exclude each other: %s", exclusive_keys[i]);
   }
 }
 
@@ -220,6 +242,7 @@ static void check_function_set(Verifier *verifier, AttributeSet set) {
     if (item->kind == ATTRIBUTE_VSCALE_RANGE)
       check_scale_range(verifier, (uint32_t)(item->value >> 32), (uint32_t)item->value);
   }
+  check_string_exclusions(verifier, row);
   check_exclusions(verifier, set);
   require(verifier,
           !attributes_have(module, set, ATTRIBUTE_OPTNONE) ||

@@ -244,11 +244,7 @@ static void check_special_argument(Verifier *verifier, Value call, uint32_t posi
 }
 
 static void check_passed_type(Verifier *verifier, Type type) {
-  if (type < BUILT_IN_TYPE_COUNT && type != TYPE_TOKEN && type != TYPE_METADATA && type != TYPE_X86_AMX)
-    return;
-  require(verifier,
-          type != TYPE_METADATA && type != TYPE_X86_AMX && !type_is_like_token(verifier->module, type),
-          "only an intrinsic can take or return metadata, tokens or x86_amx");
+  check_ordinary_type(verifier, type);
   require(verifier, type_layout(verifier->module, type)->align_log2 <= MAX_ALIGN_LOG2,
           "a type that is passed or returned has too large an alignment");
 }

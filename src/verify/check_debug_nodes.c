@@ -166,6 +166,7 @@ static void check_derived_type(Verifier *verifier, const uint32_t *fields) {
 static void check_composite_type(Verifier *verifier, const uint32_t *fields) {
   uint32_t tag = fields[DI_COMPOSITE_TAG];
   check_reference_flags(verifier, fields[DI_COMPOSITE_FLAGS]);
+  require(verifier, !(fields[DI_COMPOSITE_FLAGS] & DIFlagReservedBit4), "the flags have a reserved bit set");
   if (tag == DW_TAG_array_type)
     require(verifier, fields[DI_COMPOSITE_BASE_TYPE], "an array needs a base type");
   else

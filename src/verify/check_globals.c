@@ -102,6 +102,8 @@ static void check_linkage(Verifier *verifier, const GlobalRow *row) {
   require(verifier, !row->comdat || is_defined_for_linker(row), "a declaration cannot be in a comdat");
   require(verifier, row->alignment <= UINT64_C(1) << MAX_ALIGN_LOG2, "the alignment is too large");
   if (row->dll_storage) check_dll_storage(verifier, row);
+  if (row->linkage == LINKAGE_PRIVATE && row->comdat && comdat_row(module, row->comdat)->name == row->name)
+    require(verifier, !verifier->is_coff, "on Windows the global that names a comdat cannot be private");
 }
 
 /* Variables */
@@ -232,12 +234,6 @@ static void check_convention(Verifier *verifier, const GlobalRow *row, const Typ
     for (size_t j = 0; j < COUNT_OF(in_memory); j++)
       require(verifier, !attribute_list_has(module, row->attributes, SLOT_PARAMETER + i, in_memory[j]),
               "this calling convention excludes '%s'", attribute_table[in_memory[j]].keyword);
-}
-
-static void check_ordinary_type(Verifier *verifier, Type type) {
-  require(verifier,
-          type != TYPE_METADATA && type != TYPE_X86_AMX && !type_is_like_token(verifier->module, type),
-          "only an intrinsic can take or return metadata, tokens or x86_amx");
 }
 
 static void check_parameters(Verifier *verifier, const GlobalRow *row, const TypeRow *signature) {

@@ -1,7 +1,7 @@
 /* The rules for declaring and calling intrinsics.
  *
- * Those that nanopt models must match their signatures in intrinsics.def. The others are known here only by
- * name, for the rules that the Language Reference gives them; the back end checks the rest. */
+ * Those that nanopt models must match their signatures in intrinsics.def. A table of names adds the Language
+ * Reference's rules for many more; the back end checks the rest. */
 #include "verify/verifying.h"
 
 bool is_intrinsic_named(const Module *module, const GlobalRow *row, const char *name) {
@@ -11,7 +11,7 @@ bool is_intrinsic_named(const Module *module, const GlobalRow *row, const char *
 }
 
 bool calls_intrinsic_named(const Function *fn, Value value, const char *name) {
-  return intrinsic_of(fn, value) == INTRINSIC_UNKNOWN &&
+  return intrinsic_of(fn, value) &&
          is_intrinsic_named(fn->module, global_row(fn->module, global_of(fn, call_callee(fn, value))), name);
 }
 
@@ -195,12 +195,29 @@ static void check_collected(Verifier *verifier, Value call) {
           "this intrinsic needs a function with 'gc'");
 }
 
-static void check_statepoint(Verifier *verifier, Value call) {
-  enum { TARGET = 2, ARGUMENT_COUNT = 3, FIRST_ARGUMENT = 5 };
+static void check_root(Verifier *verifier, Value call) {
   const Function *fn = verifier->fn;
-  AttributeSet set = attribute_slot(fn->module, call_shape_of(fn, call)->attributes, SLOT_PARAMETER + TARGET);
-  const TypeRow *target =
-      type_row(fn->module, (Type)attributes_value(fn->module, set, ATTRIBUTE_ELEMENTTYPE, NO_TYPE));
+  Value slot = argument(verifier, call, 0), data = argument(verifier, call, 1);
+  check_collected(verifier, call);
+  if (opcode_of(fn, slot) == OP_BITCAST) slot = operand(fn, slot, 0);
+  require(verifier, opcode_of(fn, slot) == OP_ALLOCA && is_constant(fn, data),
+          "a root must be an alloca, with constant data");
+  require(verifier,
+          type_is_pointer(fn->module, operation_of(fn, slot)->source_type) || !value_is_zero(fn, data),
+          "a root that is no pointer needs data");
+}
+
+/* The type of the function that a statepoint calls. */
+static const TypeRow *statepoint_target(const Function *fn, Value statepoint) {
+  enum { TARGET = 2 };
+  AttributeSet set =
+      attribute_slot(fn->module, call_shape_of(fn, statepoint)->attributes, SLOT_PARAMETER + TARGET);
+  return type_row(fn->module, (Type)attributes_value(fn->module, set, ATTRIBUTE_ELEMENTTYPE, NO_TYPE));
+}
+
+static void check_statepoint(Verifier *verifier, Value call) {
+  enum { ARGUMENT_COUNT = 3, FIRST_ARGUMENT = 5 };
+  const TypeRow *target = statepoint_target(verifier->fn, call);
   require(verifier, target->kind == KIND_FUNCTION,
           "a statepoint's target needs a function type in 'elementtype'");
   int64_t count = constant_argument(verifier, call, ARGUMENT_COUNT);
@@ -221,11 +238,67 @@ static void check_statepoint_token(Verifier *verifier, Value call) {
           "the token must be that of a statepoint");
 }
 
+static void check_statepoint_result(Verifier *verifier, Value call) {
+  const Function *fn = verifier->fn;
+  check_statepoint_token(verifier, call);
+  Value token = operand(fn, call, 0);
+  require(verifier, !is_call(fn, token) || statepoint_target(fn, token)->element == type_of(fn, call),
+          "the result must have the type that the statepoint's target returns");
+}
+
 static void check_relocation(Verifier *verifier, Value call) {
   const Function *fn = verifier->fn;
   check_statepoint_token(verifier, call);
   require(verifier, type_scalar_kind(fn->module, type_of(fn, call)) == KIND_POINTER,
           "only pointers are relocated");
+  Value token = operand(fn, call, 0);
+  uint32_t first, count;
+  if (!is_call(fn, token) || !find_bundle(fn, token, "gc-live", &first, &count)) return;
+  uint64_t base = (uint64_t)constant_argument(verifier, call, 1),
+           derived = (uint64_t)constant_argument(verifier, call, 2);
+  require(verifier, base < count && derived < count, "the positions must be within the \"gc-live\" bundle");
+  require(verifier, operand_type(fn, token, first + (uint32_t)derived) == type_of(fn, call),
+          "relocating keeps a pointer's type");
+}
+
+static void check_prefetch(Verifier *verifier, Value call) {
+  static const uint64_t limits[] = {[1] = 2, [2] = 4, [3] = 2}; /* Writing, locality and the kind of cache. */
+  for (uint32_t i = 1; i < COUNT_OF(limits); i++)
+    require(verifier, (uint64_t)constant_argument(verifier, call, i) < limits[i],
+            "argument %u is out of range", i + 1);
+}
+
+static void check_unsigned_scale(Verifier *verifier, Value call) {
+  require(verifier, (uint64_t)constant_argument(verifier, call, 2) <= width_of(verifier->fn, call),
+          "the scale is too large");
+}
+
+static void check_signed_scale(Verifier *verifier, Value call) {
+  require(verifier, (uint64_t)constant_argument(verifier, call, 2) < width_of(verifier->fn, call),
+          "the scale is too large");
+}
+
+static void check_atomic_elements(Verifier *verifier, Value call) {
+  const Function *fn = verifier->fn;
+  uint64_t size = (uint64_t)constant_argument(verifier, call, 3);
+  require(verifier, is_power_of_two(size), "the size of an element must be a power of two");
+  for (uint32_t i = 0; i < 2; i++)
+    if (type_is_pointer(fn->module, operand_type(fn, call, i)))
+      require(verifier, call_attribute_value(fn, call, SLOT_PARAMETER + i, ATTRIBUTE_ALIGN, 0) >= size,
+              "each pointer needs an 'align' of at least the size of an element");
+}
+
+static void check_preallocation_token(Verifier *verifier, Value call) {
+  require(verifier,
+          calls_intrinsic_named(verifier->fn, argument(verifier, call, 0), "llvm.call.preallocated.setup"),
+          "the token must come from llvm.call.preallocated.setup");
+}
+
+static void check_partial_reduction(Verifier *verifier, Value call) {
+  const Module *module = verifier->module;
+  uint32_t lanes = type_lanes(module, type_of(verifier->fn, call));
+  require(verifier, lanes && type_lanes(module, argument_type(verifier, call, 1)) % lanes == 0,
+          "the input's length must be a multiple of the result's");
 }
 
 static void check_dynamic_area_offset(Verifier *verifier, Value call) {
@@ -243,11 +316,12 @@ static void check_lanewise_conversion(Verifier *verifier, Value call) {
   require_same_lanes(verifier, type_of(verifier->fn, call), argument_type(verifier, call, 0));
 }
 
+#define STATIC_ROUNDINGS "round.tonearest round.downward round.upward round.towardzero round.tonearestaway"
+#define FLOAT_PREDICATES "oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une"
+
 static void check_static_rounding(Verifier *verifier, Value call) {
   String mode = metadata_as_string(verifier->module, metadata_argument(verifier, call, 1));
-  require(verifier,
-          is_among(mode, "round.tonearest round.downward round.upward round.towardzero round.tonearestaway"),
-          "the second argument must name a static rounding mode");
+  require(verifier, is_among(mode, STATIC_ROUNDINGS), "the second argument must name a static rounding mode");
 }
 
 static void check_constrained(Verifier *verifier, Value call) {
@@ -255,6 +329,11 @@ static void check_constrained(Verifier *verifier, Value call) {
   String mode = metadata_as_string(verifier->module, metadata_argument(verifier, call, last));
   require(verifier, is_among(mode, "fpexcept.ignore fpexcept.maytrap fpexcept.strict"),
           "the last argument must name an exception behaviour");
+  String rounding =
+      metadata_as_string(verifier->module, metadata_argument(verifier, call, last ? last - 1 : 0));
+  require(verifier,
+          !rounding.length || is_among(rounding, STATIC_ROUNDINGS " round.dynamic " FLOAT_PREDICATES),
+          "the argument before the last must name a rounding mode or a predicate");
 }
 
 static void check_transpose(Verifier *verifier, Value call) {
@@ -309,8 +388,11 @@ static void check_register_count(Verifier *verifier, Value call) {
 }
 
 static void check_escape(Verifier *verifier, Value call) {
-  require(verifier, block_of(verifier->fn, call) == verifier->fn->entry,
-          "this intrinsic belongs in the entry block");
+  const Function *fn = verifier->fn;
+  require(verifier, block_of(fn, call) == fn->entry, "this intrinsic belongs in the entry block");
+  for (Value later = next_instruction(fn, call); later; later = next_instruction(fn, later))
+    require(verifier, !calls_intrinsic_named(fn, later, "llvm.localescape"),
+            "a function can call this intrinsic only once");
 }
 
 static void note_convergence_control(Verifier *verifier, Value call) {
@@ -324,47 +406,66 @@ enum { MAY_BE_INVOKED = 1, IS_VARIADIC = 2 };
 static const struct NamedIntrinsic {
   const char *name;
   void (*check)(Verifier *verifier, Value call);
-  unsigned traits;
+  uint8_t traits;
+  uint8_t constants; /* A bit for each argument that must be an integer constant. */
 } named_intrinsics[] = {
-    {"llvm.experimental.constrained", check_constrained, 0},
-    {"llvm.experimental.convergence", note_convergence_control, 0},
-    {"llvm.experimental.deoptimize", check_deoptimize, IS_VARIADIC},
-    {"llvm.experimental.guard", check_deoptimization_state, IS_VARIADIC},
-    {"llvm.experimental.stackmap", NULL, IS_VARIADIC},
-    {"llvm.experimental.patchpoint", NULL, IS_VARIADIC | MAY_BE_INVOKED},
-    {"llvm.experimental.gc.statepoint", check_statepoint, IS_VARIADIC | MAY_BE_INVOKED},
-    {"llvm.experimental.gc.result", check_statepoint_token, 0},
-    {"llvm.experimental.gc.relocate", check_relocation, 0},
-    {"llvm.experimental.get.vector.length", check_vector_length, 0},
-    {"llvm.experimental.memset.pattern", check_pattern, 0},
-    {"llvm.gcroot", check_collected, 0},
-    {"llvm.gcread", check_collected, 0},
-    {"llvm.gcwrite", check_collected, 0},
-    {"llvm.get.dynamic.area.offset", check_dynamic_area_offset, 0},
-    {"llvm.localescape", check_escape, IS_VARIADIC},
-    {"llvm.fptrunc.round", check_static_rounding, 0},
-    {"llvm.matrix.transpose", check_transpose, 0},
-    {"llvm.matrix.multiply", check_matrix_product, 0},
-    {"llvm.reloc.none", check_symbol_name, 0},
-    {"llvm.vector.splice", check_splice, 0},
-    {"llvm.vp.fptosi", check_lanewise_conversion, 0},
-    {"llvm.vp.fptoui", check_lanewise_conversion, 0},
-    {"llvm.vp.sitofp", check_lanewise_conversion, 0},
-    {"llvm.vp.uitofp", check_lanewise_conversion, 0},
-    {"llvm.vp.trunc", check_lanewise_conversion, 0},
-    {"llvm.vp.zext", check_lanewise_conversion, 0},
-    {"llvm.vp.sext", check_lanewise_conversion, 0},
-    {"llvm.preserve.array.access.index", check_accessed_type, 0},
-    {"llvm.preserve.struct.access.index", check_accessed_type, 0},
-    {"llvm.arm.ldrex", check_accessed_type, 0},
-    {"llvm.arm.ldaex", check_accessed_type, 0},
-    {"llvm.arm.strex", check_accessed_type, 0},
-    {"llvm.arm.stlex", check_accessed_type, 0},
-    {"llvm.aarch64.ldxr", check_accessed_type, 0},
-    {"llvm.aarch64.ldaxr", check_accessed_type, 0},
-    {"llvm.aarch64.stxr", check_accessed_type, 0},
-    {"llvm.aarch64.stlxr", check_accessed_type, 0},
-    {"llvm.nvvm.setmaxnreg", check_register_count, 0},
+    {"llvm.aarch64.ldaxr", check_accessed_type, 0, 0},
+    {"llvm.aarch64.ldxr", check_accessed_type, 0, 0},
+    {"llvm.aarch64.stlxr", check_accessed_type, 0, 0},
+    {"llvm.aarch64.stxr", check_accessed_type, 0, 0},
+    {"llvm.arm.ldaex", check_accessed_type, 0, 0},
+    {"llvm.arm.ldrex", check_accessed_type, 0, 0},
+    {"llvm.arm.stlex", check_accessed_type, 0, 0},
+    {"llvm.arm.strex", check_accessed_type, 0, 0},
+    {"llvm.call.preallocated.arg", check_preallocation_token, 0, 1 << 1},
+    {"llvm.call.preallocated.setup", NULL, 0, 1 << 0},
+    {"llvm.call.preallocated.teardown", check_preallocation_token, 0, 0},
+    {"llvm.experimental.constrained", check_constrained, 0, 0},
+    {"llvm.experimental.convergence", note_convergence_control, 0, 0},
+    {"llvm.experimental.deoptimize", check_deoptimize, IS_VARIADIC, 0},
+    {"llvm.experimental.gc.relocate", check_relocation, 0, 0},
+    {"llvm.experimental.gc.result", check_statepoint_result, 0, 0},
+    {"llvm.experimental.gc.statepoint", check_statepoint, IS_VARIADIC | MAY_BE_INVOKED,
+     1 << 0 | 1 << 1 | 1 << 3 | 1 << 4},
+    {"llvm.experimental.get.vector.length", check_vector_length, 0, 0},
+    {"llvm.experimental.guard", check_deoptimization_state, IS_VARIADIC, 0},
+    {"llvm.experimental.memset.pattern", check_pattern, 0, 0},
+    {"llvm.experimental.patchpoint", NULL, IS_VARIADIC | MAY_BE_INVOKED, 1 << 0 | 1 << 1 | 1 << 3},
+    {"llvm.experimental.stackmap", NULL, IS_VARIADIC, 1 << 0 | 1 << 1},
+    {"llvm.fptrunc.round", check_static_rounding, 0, 0},
+    {"llvm.frameaddress", NULL, 0, 1 << 0},
+    {"llvm.gcread", check_collected, 0, 0},
+    {"llvm.gcroot", check_root, 0, 0},
+    {"llvm.gcwrite", check_collected, 0, 0},
+    {"llvm.get.dynamic.area.offset", check_dynamic_area_offset, 0, 0},
+    {"llvm.invariant.end", NULL, 0, 1 << 1},
+    {"llvm.invariant.start", NULL, 0, 1 << 0},
+    {"llvm.localescape", check_escape, IS_VARIADIC, 0},
+    {"llvm.localrecover", NULL, 0, 1 << 2},
+    {"llvm.matrix.multiply", check_matrix_product, 0, 0},
+    {"llvm.matrix.transpose", check_transpose, 0, 0},
+    {"llvm.memcpy.element.unordered.atomic", check_atomic_elements, 0, 0},
+    {"llvm.memmove.element.unordered.atomic", check_atomic_elements, 0, 0},
+    {"llvm.memset.element.unordered.atomic", check_atomic_elements, 0, 0},
+    {"llvm.nvvm.setmaxnreg", check_register_count, 0, 0},
+    {"llvm.prefetch", check_prefetch, 0, 0},
+    {"llvm.preserve.array.access.index", check_accessed_type, 0, 0},
+    {"llvm.preserve.struct.access.index", check_accessed_type, 0, 0},
+    {"llvm.reloc.none", check_symbol_name, 0, 0},
+    {"llvm.returnaddress", NULL, 0, 1 << 0},
+    {"llvm.sdiv.fix", check_signed_scale, 0, 0},
+    {"llvm.smul.fix", check_signed_scale, 0, 0},
+    {"llvm.udiv.fix", check_unsigned_scale, 0, 0},
+    {"llvm.umul.fix", check_unsigned_scale, 0, 0},
+    {"llvm.vector.partial.reduce", check_partial_reduction, 0, 0},
+    {"llvm.vector.splice", check_splice, 0, 0},
+    {"llvm.vp.fptosi", check_lanewise_conversion, 0, 0},
+    {"llvm.vp.fptoui", check_lanewise_conversion, 0, 0},
+    {"llvm.vp.sext", check_lanewise_conversion, 0, 0},
+    {"llvm.vp.sitofp", check_lanewise_conversion, 0, 0},
+    {"llvm.vp.trunc", check_lanewise_conversion, 0, 0},
+    {"llvm.vp.uitofp", check_lanewise_conversion, 0, 0},
+    {"llvm.vp.zext", check_lanewise_conversion, 0, 0},
 };
 
 static const struct NamedIntrinsic *find_named(Verifier *verifier, const GlobalRow *row) {
@@ -416,7 +517,8 @@ void check_intrinsic_call(Verifier *verifier, Value call, const GlobalRow *calle
   const Function *fn = verifier->fn;
   const Module *module = fn->module;
   const CallShapeRow *shape = call_shape_of(fn, call);
-  require(verifier, shape->function_type == callee->value_type,
+  /* LLVM upgrades the calls of old intrinsics, each with its own type. */
+  require(verifier, shape->function_type == callee->value_type || callee->intrinsic == INTRINSIC_UNKNOWN,
           "an intrinsic must be called with its own type");
   check_signature(verifier, callee);
   for (uint32_t i = 0; i < shape->argument_count; i++) {
@@ -429,7 +531,6 @@ void check_intrinsic_call(Verifier *verifier, Value call, const GlobalRow *calle
             is_called || (callee->intrinsic == INTRINSIC_DONOTHING && opcode_of(fn, call) == OP_INVOKE),
             "this intrinsic needs a plain 'call'");
     check_modelled_call(verifier, call);
-    return;
   }
   if (opcode_of(fn, call) == OP_CALLBR)
     require(verifier,
@@ -439,5 +540,7 @@ void check_intrinsic_call(Verifier *verifier, Value call, const GlobalRow *calle
   const struct NamedIntrinsic *named = find_named(verifier, callee);
   if (!named) return;
   require(verifier, is_called || named->traits & MAY_BE_INVOKED, "this intrinsic needs a plain 'call'");
+  for (uint32_t i = 0; named->constants >> i; i++)
+    if (named->constants >> i & 1) constant_argument(verifier, call, i);
   if (named->check) named->check(verifier, call);
 }

@@ -67,6 +67,10 @@ static void check_module_flags(Verifier *verifier, MetadataArray flags) {
       map_set(&verifier->arena, &values, key, value);
     }
   }
+  require(verifier,
+          !module_flag(module, "aarch64-elf-pauthabi-platform") ==
+              !module_flag(module, "aarch64-elf-pauthabi-version"),
+          "the platform and the version of the pointer authentication ABI go together");
   for (uint32_t i = 0; i < requirements.count; i++)
     check_requirement(verifier, &values, verifier->node = requirements.items[i]);
 }

@@ -85,3 +85,9 @@ bool type_holds_floats(const Module *module, Type type) {
   while (type_kind(module, type) == KIND_ARRAY) type = type_row(module, type)->element;
   return type_is_float(type_scalar(module, type));
 }
+
+void check_ordinary_type(Verifier *verifier, Type type) {
+  require(verifier,
+          type != TYPE_METADATA && type != TYPE_X86_AMX && !type_is_like_token(verifier->module, type),
+          "only an intrinsic can take or return metadata, tokens or x86_amx");
+}

@@ -70,15 +70,23 @@ static void report(const Module *module, const DiagnosticSink *sink, Severity se
                               .message = message});
 }
 
+static void note_target(Verifier *verifier) {
+  String rest = symbol_text(verifier->module, verifier->module->triple);
+  verifier->is_amdgpu = is_among(string_split(&rest, '-'), "amdgcn r600");
+  while (rest.length) {
+    String part = string_split(&rest, '-');
+    if (is_among(part, "windows win32")) verifier->is_coff = true;
+    if (is_among(part, "elf macho")) verifier->is_coff = false;
+  }
+}
+
 typedef enum Verdict { VALID, INVALID, INVALID_DEBUG_INFO } Verdict;
 
 /* Checks one global, or the whole module if that is none. */
 static Verdict verify(Module *module, Global global, bool forgives_debug_info, const DiagnosticSink *sink) {
   Verifier verifier = {.module = module, .arena = {.heap = module->heap}, .message = {.heap = module->heap}};
   ArenaMark mark = arena_mark(&module->scratch);
-  String triple = symbol_text(module, module->triple);
-  verifier.is_amdgpu =
-      string_starts_with(triple, STRING("amdgcn")) || string_starts_with(triple, STRING("r600"));
+  note_target(&verifier);
   Verdict verdict = VALID;
   if (!passes(&verifier, global)) {
     String message = buffer_contents(&verifier.message);

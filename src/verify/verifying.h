@@ -27,7 +27,7 @@ typedef struct Verifier {
   Metadata node;
   bool is_in_debug_info;
 
-  bool is_whole_module, is_amdgpu;
+  bool is_whole_module, is_amdgpu, is_coff;
   MetadataWalk metadata; /* Only for a whole module. */
   HandleSet checked_constants, checked_shapes, checked_function_attributes, checked_intrinsics;
   Map checked_parameters[2]; /* By attribute set and type: of parameters, and of results. */
@@ -130,6 +130,8 @@ typedef enum TypeTrait {
 /* The traits of the type and of everything within it. */
 unsigned type_traits(Verifier *verifier, Type type);
 bool type_is_like_token(const Module *module, Type type);
+/* For a parameter or result of what is no intrinsic. */
+void check_ordinary_type(Verifier *verifier, Type type);
 /* A float, or a vector, array or uniform struct of them. */
 bool type_holds_floats(const Module *module, Type type);
 

@@ -88,6 +88,9 @@ static const struct {
     {BODY("call token @llvm.experimental.convergence.loop()") "declare token "
                                                               "@llvm.experimental.convergence.loop()",
      "takes a token"},
+    {BODY("call ptr @llvm.returnaddress(i32 %n)") "declare ptr @llvm.returnaddress(i32)", "integer constant"},
+    {BODY("call i8 @llvm.smul.fix.i8(i8 1, i8 1, i32 8)") "declare i8 @llvm.smul.fix.i8(i8, i8, i32)",
+     "scale is too large"},
     /* Exceptions */
     {HANDLING("unreachable"), "must begin with an exception pad"},
     {HANDLING("landingpad i8 cleanup\nresume i16 0"), "one type"},
