@@ -94,6 +94,33 @@ static bool merge_equal_counters(Function *fn, const Loop *loop, Arena *arena) {
   return changed;
 }
 
+/* A counter that only counts. */
+static bool erase_dead_counters(Function *fn, const Loop *loop) {
+  bool changed = false;
+  FOR_EACH_PHI (phi, fn, loop->header) {
+    Value next = phi_increment(fn, loop, phi);
+    if (!next || !has_one_use(fn, phi) || !has_one_use(fn, next)) continue;
+    operand_set(fn, next, 0, value_poison(fn, type_of(fn, phi)));
+    instruction_erase(fn, phi);
+    instruction_erase(fn, next);
+    changed = true;
+  }
+  return changed;
+}
+
+/* Once the analysis is done with, what has lost its uses can go. */
+static bool tidy_loop(Function *fn, const Loop *loop, Arena *arena) {
+  ValueArray unused = {0};
+  Block latch = loop_latch(fn, loop);
+  if (!latch) return false;
+  FOR_EACH_SUCCESSOR (successor, fn, latch)
+    FOR_EACH_PHI (phi, fn, successor)
+      if (!has_uses(fn, phi)) array_push(arena, &unused, phi);
+  for (uint32_t i = 0; i < unused.count; i++) erase_if_dead(fn, unused.items[i]);
+  bool changed = merge_equal_counters(fn, loop, arena);
+  return erase_dead_counters(fn, loop) || changed || unused.count;
+}
+
 bool simplify_inductions(PassContext *context, Function *fn) {
   bool changed = simplify_loops(context, fn);
   const Loops *forest = loops_of(context, fn);
@@ -109,7 +136,6 @@ bool simplify_inductions(PassContext *context, Function *fn) {
   }
   changed |= widen_counters(all);
   for (uint32_t i = 0; i < decided.count; i++) erase_if_dead(fn, decided.items[i]);
-  for (uint32_t i = 0; i < forest->count; i++)
-    changed |= merge_equal_counters(fn, forest->loops[i], context->scratch);
+  for (uint32_t i = 0; i < forest->count; i++) changed |= tidy_loop(fn, forest->loops[i], context->scratch);
   return changed || decided.count;
 }
