@@ -251,8 +251,7 @@ static void inline_in_place(Inlining *inlining) {
   /* The records that precede the call must come to precede the copy, so a stand-in takes them over. */
   Value anchor = NO_VALUE;
   if (notes_of(fn, inlining->call)->last_record) {
-    anchor = instruction_create(fn, (Operation){.op = OP_FREEZE, .type = TYPE_I1},
-                                (Value[]){value_bool(fn, false)}, 1);
+    anchor = instruction_create(fn, (Operation){.op = OP_FENCE, .type = TYPE_VOID}, NULL, 0);
     instruction_insert(fn, anchor, position_before(fn, inlining->call));
     SWAP(notes_of(fn, anchor)->last_record, notes_of(fn, inlining->call)->last_record);
   }

@@ -120,7 +120,7 @@ const char *inlining_drawback(PassContext *context, Function *caller, Value call
     return "its frame is too large";
 
   int64_t threshold = instruction_size(caller, call) + LIMIT_CALL_PENALTY;
-  if (caller->nodes.count < LIMIT_CALLER_ROWS) threshold += threshold_for(context, caller, call, summary);
+  if (caller->uses.count < LIMIT_CALLER_OPERANDS) threshold += threshold_for(context, caller, call, summary);
   /* A loop gains little from inlining, and has yet to be vectorized or unrolled in every copy. */
   threshold -= MIN(summary->loop_size, (uint32_t)MAX_LOOP_PENALTY);
   if (summary->size <= threshold) return NULL;

@@ -120,6 +120,18 @@ static Value create_copy(Cloner *cloner, Value original, const Value *operands, 
   return copy;
 }
 
+/* Another function has been simplified already, so only what its caller has told it can change anything. */
+static bool may_fold(const Cloner *cloner, Value original, const Value *operands) {
+  const Function *source = source_of(cloner);
+  if (!cloner->folds || type_of(source, original) == TYPE_VOID || is_terminator(source, original))
+    return false;
+  for (uint32_t i = 0; cloner->source && i < operand_count(source, original); i++) {
+    Opcode op = opcode_of(source, operand(source, original, i));
+    if (op != opcode_of(cloner->fn, operands[i])) return true;
+  }
+  return !cloner->source;
+}
+
 Value clone_instruction(Cloner *cloner, Value original, Position position) {
   enum { FEW_OPERANDS = 8 };
   Function *fn = cloner->fn, *source = source_of(cloner);
@@ -129,7 +141,7 @@ Value clone_instruction(Cloner *cloner, Value original, Position position) {
     uint32_t count = operand_count(source, original);
     Value few[FEW_OPERANDS], *operands = count <= FEW_OPERANDS ? few : arena_new(cloner->arena, Value, count);
     for (uint32_t i = 0; i < count; i++) operands[i] = clone_operand(cloner, operand(source, original, i));
-    if (cloner->folds && type_of(source, original) != TYPE_VOID && !is_terminator(source, original))
+    if (may_fold(cloner, original, operands))
       copy = simplify_operation(fn, *operation_of(source, original), operands, count);
     if (copy) {
       clone_map(cloner, original, copy);

@@ -113,13 +113,13 @@ enum {
   LIMIT_INTERLEAVE_FACTOR = 8,     /* Elements in the stride of a group that is loaded or stored whole. */
 
   /* Interprocedural */
-  LIMIT_INLINING_ROUNDS = 5,     /* Generations of calls that come in with inlined code. */
-  LIMIT_CALL_PENALTY = 5,        /* What a call counts for in a callee's size, beyond its instructions. */
-  LIMIT_LAST_CALLEE = 3000,      /* The size of a local function that is inlined into its only call. */
-  LIMIT_LAST_CALL_CHAIN = 6,     /* Such functions, one inside the other. */
-  LIMIT_ESTIMATED_CALLEE = 2000, /* The size of a function in which constant arguments are followed. */
-  LIMIT_CALLER_ROWS = 100000,    /* Beyond this, only calls are inlined that make the module no larger. */
-  LIMIT_ARGUMENT_SCOPES = 8,     /* `noalias` arguments of one call that become alias scopes. */
-  LIMIT_INLINED_STACK = 65536,   /* Bytes of a callee's frame. */
+  LIMIT_INLINING_ROUNDS = 5,      /* Generations of calls that come in with inlined code. */
+  LIMIT_CALL_PENALTY = 5,         /* What a call counts for in a callee's size, beyond its instructions. */
+  LIMIT_LAST_CALLEE = 3000,       /* The size of a local function that is inlined into its only call. */
+  LIMIT_LAST_CALL_CHAIN = 6,      /* Such functions, one inside the other. */
+  LIMIT_ESTIMATED_CALLEE = 2000,  /* The size of a function in which constant arguments are followed. */
+  LIMIT_CALLER_OPERANDS = 200000, /* Beyond this, only calls are inlined that make the module no larger. */
+  LIMIT_ARGUMENT_SCOPES = 8,      /* `noalias` arguments of one call that become alias scopes. */
+  LIMIT_INLINED_STACK = 65536,    /* Bytes of a callee's frame. */
   LIMIT_INLINED_STACK_IN_RECURSION = 1024,
 };
