@@ -17,9 +17,9 @@ enum {
 const LevelPart level_parts[] = {
     /* Callees first, clean up each function as the front end left it, and inline into it. */
     {FROM_O1, "inferattrs,globalopt"},
-    {FROM_O1,
-     "lower-expect,sroa,simplify,simplifycfg,tailcallelim,inline,if-changed(sroa,simplify,jump-threading),"
-     "function-attrs"},
+    {FROM_O1, "lower-expect,sroa,warn-pointer-tests,simplify,simplifycfg,tailcallelim,inline,if-changed(sroa,"
+              "simplify,jump-threading),"
+              "function-attrs"},
     {ALWAYS, "always-inline"},
 
     /* Across functions. */

@@ -211,7 +211,12 @@ bool order_memory(Model *model, Memory *memory, bool defers_stores) {
       Wide difference;
       if (are_parallel(store, other, &difference)) {
         if (!measure(&orderer, store, other, difference)) return false;
-      } else if (may_alias(&aliases, &locations[i], &locations[j]) && !separate(&orderer, i, j)) {
+      } else if (!may_alias(&aliases, &locations[i], &locations[j])) {
+        continue;
+      } else if (model->is_parallel && !other->is_reread) {
+        add_dependence(&orderer, store->order < other->order ? store : other,
+                       store->order < other->order ? other : store, 0);
+      } else if (!separate(&orderer, i, j)) {
         return false;
       }
     }

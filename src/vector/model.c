@@ -371,6 +371,27 @@ static bool screen(Model *model) {
   return model->loop->block_count <= LIMIT_VECTOR_BLOCKS || refuse(model, "it has too many branches");
 }
 
+static bool is_in_group(const Module *module, Metadata groups, Metadata group) {
+  for (uint32_t i = 0; i < metadata_operand_count(module, groups); i++)
+    if (metadata_operand(module, groups, i) == group) return true;
+  return groups == group;
+}
+
+/* As after `#pragma omp simd`: each access belongs to a group that the loop lists as parallel. */
+static bool is_parallel(const Model *model) {
+  const Function *fn = model->fn;
+  Metadata parallel = loop_hint(fn->module, loop_id(fn, model->loop), "llvm.loop.parallel_accesses");
+  FOR_EACH_LOOP_BLOCK (block, model->loop)
+    FOR_EACH_INSTRUCTION (value, fn, block) {
+      bool is_covered = !is_plain_access(fn, value);
+      for (uint32_t i = 1; i < metadata_operand_count(fn->module, parallel); i++)
+        is_covered |= is_in_group(fn->module, attachment_of(fn, value, ATTACHMENT_ACCESS_GROUP),
+                                  metadata_operand(fn->module, parallel, i));
+      if (!is_covered) return false;
+    }
+  return true;
+}
+
 static void count_iterations(Model *model, const LoopCounts *counts) {
   Expressions *expressions = model_expressions(model);
   uint32_t width = type_width(model->fn->module, model->index_type), counted = 0;
@@ -411,6 +432,7 @@ bool model_build(Model *model, Evolutions *evolutions, const Loop *loop, Arena *
   count_iterations(model, translator.counts);
   if (!model->most_iterations) return refuse(model, "the number of its iterations is too complex");
 
+  model->is_parallel = is_parallel(model);
   model->leaves = model->formulas->never;
   FOR_EACH_LOOP_BLOCK (block, loop)
     if (!translate_block(&translator, block)) return false;

@@ -43,6 +43,8 @@ typedef struct Model {
   bool is_reshaped;
   Expression row_length; /* Of a flattened nest. */
 
+  bool is_parallel; /* The source promises that no iteration depends on another's memory. */
+
   const char *obstacle; /* Why the loop stays scalar, in the programmer's terms. */
 } Model;
 

@@ -259,7 +259,8 @@ bool plan_loop(Plan *plan, Model *model, const Target *target, Request request) 
     return false;
   plan->has_stretches = plan->memory.reads_ahead || plan->memory.crossings.count;
   plan->reenters |= plan->has_stretches;
-  if (plan->reenters && model->most_iterations < SHORTEST_SEARCH && !request.is_forced)
+  uint64_t fewest = plan->reenters ? SHORTEST_SEARCH : model->states.count ? SHORTEST_FOLD + 1 : 0;
+  if (model->most_iterations < fewest && !request.is_forced)
     return refuse(model, "it has too few iterations");
   plan->may_finish = can_finish(plan);
   if (!choose_block(plan, request)) return false;

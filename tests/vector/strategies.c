@@ -92,3 +92,11 @@ float ordered_sum(const float *x, int n) {
   for (int i = 0; i < n; i++) sum += x[i];
   return sum;
 }
+
+void promised_apart(float *out, const float *in, const int *places, int n) {
+  // CHECK-DAG: :[[#@LINE+4]]:{{.*}} vectorized loop (vectorization width: 16, interleaved count: {{[0-9]+}}) [
+#ifdef __clang__
+#pragma clang loop vectorize(assume_safety)
+#endif
+  for (int i = 0; i < n; i++) out[i] = in[places[i]];
+}

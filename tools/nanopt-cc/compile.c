@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "api/options.h"
@@ -251,10 +252,42 @@ static int generate_code(Arena *arena, Stage back_end, String bitcode) {
   return status;
 }
 
+static void print_unless_lineless_warning(void *is_held_back, const nanopt_diagnostic *diagnostic) {
+  if (diagnostic->severity == NANOPT_WARNING && !diagnostic->location.line) *(bool *)is_held_back = true;
+  else print_diagnostic(NULL, diagnostic);
+}
+
+/* Tracking source lines slows every stage down, so it is done only once there is a warning that needs them.
+ */
+static void warn_again_with_lines(Arena *arena, Command job) {
+  Command tracking = {0};
+  for (uint32_t i = 0; i < job.count; i++) array_push(arena, &tracking, job.items[i]);
+  array_push(arena, &tracking, "-Rpass=^$");
+  array_push(arena, &tracking, "-w");
+  Stage front_end = start_front_end(arena, tracking);
+  Buffer bitcode = {.heap = arena->heap};
+  read_descriptor(front_end.bitcode, job_input(job), &bitcode);
+  nanopt_context *context = create_context();
+  if (!finish(front_end) &&
+      !nanopt_read(context, (nanopt_bytes){bitcode.bytes, bitcode.length}, job_input(job)))
+    nanopt_run(context, pipeline_of(arena, job));
+  nanopt_destroy(context);
+  buffer_free(&bitcode);
+}
+
+static bool can_read_again(const char *path) {
+  struct stat status;
+  return strcmp(path, "-") && !stat(path, &status) && S_ISREG(status.st_mode);
+}
+
 static bool optimize(Arena *arena, Command job, nanopt_context *context, String *bitcode) {
   nanopt_bytes output;
+  bool is_held_back = false;
+  if (!find_word(job, "-w") && can_read_again(job_input(job)))
+    nanopt_on_diagnostic(context, print_unless_lineless_warning, &is_held_back);
   if (nanopt_run(context, pipeline_of(arena, job)) || nanopt_write(context, NANOPT_BITCODE, &output))
     return false;
+  if (is_held_back) warn_again_with_lines(arena, job);
   *bitcode = (String){output.data, output.size};
   if (value_joined_to(job, "-save-temps="))
     write_file(arena_format(arena, "%s.nanopt.bc", value_after(job, "-o")).bytes, *bitcode);
