@@ -85,7 +85,9 @@ bool version_unit_strides(PassContext *context, Function *fn) {
   for (uint32_t i = 0; i < forest->count; i++) {
     const Loop *loop = forest->loops[i];
     Value stride = loop->first_child ? NO_VALUE : common_stride(all, loop);
-    if (stride && type_is_integer(fn->module, type_of(fn, stride)) && !walks_a_column(all, loop))
+    /* A single bit is never 1 to a sign extension. */
+    if (stride && type_is_integer(fn->module, type_of(fn, stride)) && width_of(fn, stride) > 1 &&
+        !walks_a_column(all, loop))
       strides[i] = stride;
   }
   uint32_t version = fn->cfg_version;
