@@ -40,12 +40,24 @@ static Lane invent(Machine *machine, const Slot *slot, const Object *object, uin
   return lane;
 }
 
+/* Unless another pointer may lead there too, nothing may write to the object of a `readonly` argument. */
+static void protect_argument(Machine *machine, uint32_t position, Datum argument) {
+  const Function *fn = machine->fn;
+  AttributeSet attributes = argument_attributes(fn, function_argument(fn, position));
+  Object *object = argument.shape->count ? object_at(machine->memory, argument.lanes[0].object) : NULL;
+  if (object && object->kind == OBJECT_INPUT &&
+      (!object->is_public || !trial_of(machine)->inputs.may_overlap))
+    object->is_constant |= attributes_have(fn->module, attributes, ATTRIBUTE_READONLY) ||
+                           attributes_have(fn->module, attributes, ATTRIBUTE_READNONE);
+}
+
 static void draw_argument(Machine *machine, uint32_t position, Datum argument) {
   Trial *trial = trial_of(machine);
   draw_value(&trial->inputs, machine,
              argument_attributes(machine->fn, function_argument(machine->fn, position)), argument);
   argument.lanes = arena_copy(trial->arena, argument.lanes, argument.shape->count * sizeof(Lane));
   array_push(trial->arena, &trial->arguments, argument);
+  protect_argument(machine, position, argument);
 }
 
 static void repeat_argument(Machine *machine, uint32_t position, Datum argument) {
@@ -53,6 +65,7 @@ static void repeat_argument(Machine *machine, uint32_t position, Datum argument)
   if (drawn.shape->count != argument.shape->count)
     machine_stop(machine, ENDING_UNSUPPORTED, "its type has changed");
   memcpy(argument.lanes, drawn.lanes, argument.shape->count * sizeof(Lane));
+  protect_argument(machine, position, argument);
 }
 
 static bool breaks_unchecked_promise(const Trial *trial, const Machine *machine) {
@@ -73,7 +86,7 @@ static void restart_memory(Memory *memory) {
   memory->epoch = 0;
   for (uint32_t i = 0; i < memory->objects.count; i++) {
     Object *object = memory->objects.items[i];
-    if (object->is_private || object->is_constant) continue;
+    if (object->is_private || (object->kind == OBJECT_GLOBAL && object->is_constant)) continue;
     overwrite_object(object, 0, 0);
     object->is_dead = false;
   }

@@ -177,7 +177,8 @@ static Lane draw_pointer(Inputs *inputs, Machine *machine, AttributeSet attribut
                       attributes_have(module, attributes, ATTRIBUTE_DEAD_ON_RETURN);
   inputs->drawn++;
   if (!is_copied && one_in(inputs, 14)) return lane_of(0);
-  bool reuses = inputs->object_count >= MAX_OBJECTS || (inputs->may_overlap && !one_in(inputs, 3));
+  bool reuses = inputs->may_overlap && (inputs->object_count >= MAX_OBJECTS || !one_in(inputs, 3));
+  if (!reuses && inputs->object_count >= MAX_OBJECTS) return lane_of(0);
   const Object *old =
       memory->objects.count ? memory->objects.items[below(inputs, memory->objects.count)] : NULL;
   if (is_exclusive || !reuses || !old || !old->is_public)
@@ -197,7 +198,7 @@ void tighten_objects(Memory *memory) {
     bool is_touched = object->touched_start <= object->touched_end;
     object->start = is_touched ? object->touched_start : object->anchor;
     object->end = is_touched ? object->touched_end : object->anchor;
-    object->is_constant = object->is_public && !object->is_written;
+    object->is_constant |= object->is_public && !object->is_written;
   }
 }
 
@@ -231,7 +232,9 @@ static Lane draw_lane(Inputs *inputs, Machine *machine, AttributeSet attributes,
 
 void draw_value(Inputs *inputs, Machine *machine, AttributeSet attributes, Datum value) {
   const Module *module = machine->program->module;
-  bool may_be_poison = inputs->may_be_poison && !attributes_have(module, attributes, ATTRIBUTE_NOUNDEF);
+  bool is_argument = !machine->frame;
+  bool may_be_poison =
+      is_argument && inputs->may_be_poison && !attributes_have(module, attributes, ATTRIBUTE_NOUNDEF);
   for (uint32_t i = 0; i < value.shape->count; i++) {
     const Slot *slot = &value.shape->slots[i];
     uint32_t attempts = 0;

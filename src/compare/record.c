@@ -31,10 +31,11 @@ static AttributeSet result_attributes(const Machine *machine) {
   return site ? site : attribute_slot(fn->module, callee->attributes, SLOT_RESULT);
 }
 
-bool returns_argument(const Machine *machine, const Event *event, Datum result) {
+bool returns_argument(Machine *machine, const Event *event, Datum result) {
   for (uint32_t i = 0; i < event->operand_count; i++) {
     if (!callee_has(machine, SLOT_PARAMETER + i, ATTRIBUTE_RETURNED)) continue;
-    if (event->operands[i].shape != result.shape) continue;
+    if (event->operands[i].shape != result.shape)
+      machine_stop(machine, ENDING_UNSUPPORTED, "a callee returns its argument as another type");
     memcpy(result.lanes, event->operands[i].lanes, result.shape->count * sizeof(Lane));
     return true;
   }
@@ -42,9 +43,9 @@ bool returns_argument(const Machine *machine, const Event *event, Datum result) 
 }
 
 bool only_reads(const Machine *machine, const Event *event) {
-  return event->kind == EVENT_CALL &&
-         !(call_memory_effects(machine->fn, machine->instruction) & MEMORY_WRITES_ALL) &&
-         !callee_has(machine, SLOT_FUNCTION, ATTRIBUTE_NORETURN);
+  if (event->kind != EVENT_CALL || callee_has(machine, SLOT_FUNCTION, ATTRIBUTE_NORETURN)) return false;
+  return !(call_memory_effects(machine->fn, machine->instruction) & MEMORY_WRITES_ALL) ||
+         callee_has(machine, SLOT_FUNCTION, ATTRIBUTE_SPECULATABLE);
 }
 
 /* Leaves out which private or constant object a pointer is to, since the two runs need not agree on that. */
@@ -154,17 +155,18 @@ static void follow_arguments(Machine *machine, Observation *observation, IndexAr
   Value call = machine->instruction;
   for (uint32_t i = 0; i < call_argument_count(fn, call); i++) {
     Datum argument = observation->event.operands[i];
-    const Object *object =
-        argument.shape->count == 1 ? object_at(machine->memory, argument.lanes[0].object) : NULL;
+    Object *object = argument.shape->count == 1 ? object_at(machine->memory, argument.lanes[0].object) : NULL;
     if (!object) continue;
     bool is_copied = callee_has(machine, SLOT_PARAMETER + i, ATTRIBUTE_BYVAL);
     if (is_copied)
       machine_stop(machine, ENDING_UNSUPPORTED, "it passes memory by value to a function outside");
     Access access =
         call_argument_access(fn, call, i) & memory_access(call_memory_effects(fn, call), MEMORY_ARGUMENTS);
+    if (observation->event.is_library_call) object_touch(object, (uint64_t)argument.lanes[0].bits, 1);
     if (access & ACCESS_READ && !callee_has(machine, SLOT_PARAMETER + i, ATTRIBUTE_INITIALIZES))
       add_once(arena, read, object->id);
-    if (access & ACCESS_WRITE && !object->is_constant) add_once(arena, &observation->overwritten, object->id);
+    if (access & ACCESS_WRITE && !object->is_constant && !observation->event.is_library_call)
+      add_once(arena, &observation->overwritten, object->id);
     if (call_attribute_value(fn, call, SLOT_PARAMETER + i, ATTRIBUTE_CAPTURES, CAPTURES_ANYTHING) ==
         CAPTURES_ANYTHING)
       add_once(arena, kept, object->id);
@@ -192,6 +194,16 @@ static void let_callee_write(Machine *machine, Observation *observation, bool wr
   }
 }
 
+/* Only where the function itself can catch it. */
+static bool may_unwind(const Machine *machine, const Event *event) {
+  const Function *fn = machine->fn;
+  const ConstantRow *callee =
+      constant_row(fn->module, constant_of(fn, call_callee(fn, machine->instruction)));
+  if (callee->kind == CONSTANT_INLINE_ASM && !(callee->flags & ASM_MAY_UNWIND)) return false;
+  return opcode_of(fn, machine->instruction) == OP_INVOKE && !event->is_library_call &&
+         !callee_has(machine, SLOT_FUNCTION, ATTRIBUTE_NOUNWIND);
+}
+
 static void record_call(Machine *machine, Observation *observation, Datum result) {
   Trial *trial = trial_of(machine);
   Access elsewhere = memory_access(call_memory_effects(machine->fn, machine->instruction), MEMORY_OTHER);
@@ -205,9 +217,11 @@ static void record_call(Machine *machine, Observation *observation, Datum result
 
   observation->may_not_return = !callee_has(machine, SLOT_FUNCTION, ATTRIBUTE_WILLRETURN) &&
                                 !function_has(machine->fn, ATTRIBUTE_WILLRETURN);
-  observation->unwinds =
-      opcode_of(machine->fn, machine->instruction) == OP_INVOKE && !observation->event.is_library_call &&
-      !callee_has(machine, SLOT_FUNCTION, ATTRIBUTE_NOUNWIND) && !random_below(&trial->inputs.random, 3);
+  MemoryEffects writes = call_memory_effects(machine->fn, machine->instruction) & MEMORY_WRITES_ALL;
+  observation->is_replaceable =
+      observation->event.is_library_call ||
+      (!observation->may_not_return && writes == MEMORY_ONLY(MEMORY_ARGUMENTS, ACCESS_WRITE));
+  observation->unwinds = may_unwind(machine, &observation->event) && !random_below(&trial->inputs.random, 3);
   if (returns_argument(machine, &observation->event, result)) return;
   draw_value(&trial->inputs, machine, result_attributes(machine), result);
   observation->result = copy_datum(trial->arena, result);

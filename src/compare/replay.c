@@ -192,8 +192,7 @@ static void overwrite_counterpart(Machine *machine, ObjectId id, uint32_t epoch)
 
 _Noreturn static void report_events(Machine *machine, const Event *expected, const Event *found) {
   Trial *trial = trial_of(machine);
-  if (expected->is_library_call && !is_same_kind(expected, found))
-    machine_stop(machine, ENDING_UNSUPPORTED, "a call that prints was rewritten");
+
   buffer_add_text(trial->difference, "  before: ");
   describe_event(trial->difference, &trial->memory, expected);
   buffer_add_text(trial->difference, "\n  after:  ");
@@ -213,8 +212,10 @@ bool replay_event(Machine *machine, const Event *event, Datum result) {
     answer_call(machine, event, result);
     return true;
   }
-  if (!is_expected || !event_refines(trial, &expected->event, event))
-    report_events(machine, &expected->event, event);
+  bool refines = is_expected && event_refines(trial, &expected->event, event);
+  if (!refines && expected->is_replaceable && !(is_expected && expected->event.is_library_call))
+    machine_stop(machine, ENDING_UNSUPPORTED, "a call was replaced, which may be right");
+  if (!refines) report_events(machine, &expected->event, event);
   compare_memory(machine, expected, event);
   uint32_t epoch = ++trial->matched;
   if (trial->matched == trial->trace.count) machine_stop(machine, ENDING_NORMAL, NULL);

@@ -16,6 +16,7 @@ typedef struct Observation {
   IndexArray overwritten; /* The objects that the callee changes. */
   bool sees_public, overwrites_public;
   bool unwinds, may_not_return;
+  bool is_replaceable; /* A call that an optimizer may drop, or spell otherwise. */
   Datum result;
 } Observation;
 
@@ -59,7 +60,7 @@ bool record_event(Machine *machine, const Event *event, Datum result);
 /* Makes up the result of a call that changes nothing. Equal calls get equal answers. */
 void answer_call(Machine *machine, const Event *event, Datum result);
 /* Gives the result, if an attribute says which argument it is. */
-bool returns_argument(const Machine *machine, const Event *event, Datum result);
+bool returns_argument(Machine *machine, const Event *event, Datum result);
 bool is_answered(Machine *machine, const Event *event);
 bool only_reads(const Machine *machine, const Event *event);
 /* What happens to memory when the event's callee writes wherever it may. */

@@ -98,10 +98,10 @@ static Lane address_of_lane(Machine *machine, Operation operation, const Datum *
     is_undef |= index.is_undef;
     bool is_field = i > 1 && type_kind(module, type) == KIND_STRUCT;
     Bits steps = is_field ? element_offset(machine, type, (uint64_t)index.bits) : index.bits;
+    bool is_lane = i > 1 && type_is_vector(module, type);
     if (i > 1) type = type_element(module, type, (uint64_t)index.bits);
-    if (!advance(&walk, steps, is_field ? 64 : operands[i].shape->slots->width,
-                 is_field ? 1 : size_of(machine, type)))
-      return POISON_LANE;
+    uint64_t stride = is_field ? 1 : is_lane ? type_store_size(module, type) : size_of(machine, type);
+    if (!advance(&walk, steps, is_field ? 64 : operands[i].shape->slots->width, stride)) return POISON_LANE;
   }
   if (!is_open) return walk.pointer;
   return operation.flags ? POISON_LANE : (Lane){.open = bits_mask(slot->width), .is_undef = is_undef};

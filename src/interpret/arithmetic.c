@@ -89,7 +89,8 @@ static bool may_round_otherwise(const Work *work, const Scalar *operands, const 
     return false;
   if (!(flags & INEXACT_FLAGS))
     return (flags & FLAG_CONTRACT || kind == PRIMITIVE_POWI) && computed->raised & FLOAT_INEXACT;
-  return kind > PRIMITIVE_FMUL || !is_small_whole(operands[0].real) || !is_small_whole(operands[1].real) ||
+  return kind > PRIMITIVE_FMUL || work->operands[0].is_rounded || work->operands[1].is_rounded ||
+         !is_small_whole(operands[0].real) || !is_small_whole(operands[1].real) ||
          !is_small_whole(computed->value.real);
 }
 
@@ -152,6 +153,7 @@ static Results compute_exactly(const Work *work, const Bits *bits) {
   for (uint32_t i = 0; i < (work->computation.second_type ? 2U : 1U); i++) {
     const Slot *slot = work->result_slots[i];
     Lane lane = with_any_nan(work, lane_from_scalar(i ? &computed.second : &computed.value, slot), slot);
+    lane.is_rounded = computed.raised & FLOAT_INEXACT;
     results.lanes[i] = frees_zeros && slot->kind == KIND_FLOAT ? with_either_zero(machine, lane, slot) : lane;
   }
   return results;
@@ -257,21 +259,32 @@ static Results compute_all_ways(const Work *work) {
   return all;
 }
 
+static bool is_signaling(Lane lane, const Slot *slot) {
+  return slot->kind == KIND_FLOAT && slot->type != TYPE_PPC_FP128 && !(lane.bits & quiet_bit(slot->type)) &&
+         lane_is_nan(lane, slot);
+}
+
 static Results compute_lane(Work *work) {
-  bool is_poison = false, is_undef = false;
+  bool is_poison = false, is_undef = false, is_rounded = false;
   if (divides(work) && !lane_is_well_defined(work->operands[1]) && work->machine->is_covering)
     check_division(work);
   for (uint32_t i = 0; i < work->count; i++) {
     Lane lane = use_lane(work->machine, work->operands[i]);
     if (work->computation.flags & FLAG_NSZ && work->slots[i]->kind == KIND_FLOAT)
       lane = with_either_zero(work->machine, lane, work->slots[i]);
+    /* Arithmetic may take a signaling NaN for a quiet one. */
+    if (work->machine->is_covering && work->computation.primitive.kind >= PRIMITIVE_FADD &&
+        is_signaling(lane, work->slots[i]))
+      lane.open |= quiet_bit(work->slots[i]->type);
     is_poison |= lane.is_poison;
+    is_rounded |= lane.is_rounded;
     is_undef |= lane.is_undef && lane.open;
     work->operands[i] = lane;
   }
   if (is_poison && divides(work)) check_division(work);
   Results results = is_poison ? poison_results() : compute_all_ways(work);
   results.lanes[0].is_undef = results.lanes[1].is_undef = is_undef;
+  results.lanes[0].is_rounded |= is_rounded;
   return results;
 }
 

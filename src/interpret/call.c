@@ -41,13 +41,17 @@ static bool call_outside(Machine *machine, const GlobalRow *callee, const Datum 
   uint32_t count = call_argument_count(fn, call);
   Event event = {EVENT_CALL, symbol_text(fn->module, callee->name), .operands = operands, count};
   if (callee->name && is_builtin_call(fn, call_shape_of(fn, call), callee)) {
-    if (execute_library_call(machine, event.callee, operands, result)) return true;
-    event.is_library_call = is_output_function(event.callee);
+    event.is_library_call = is_stream_function(event.callee);
+    if (event.is_library_call) require_well_defined(machine, operands, count);
+    else if (execute_library_call(machine, event.callee, operands, result)) return true;
   }
   if (call_has(fn, call, SLOT_FUNCTION, ATTRIBUTE_ALLOCKIND) ||
       call_has(fn, call, SLOT_FUNCTION, ATTRIBUTE_ALLOCSIZE) ||
       call_has(fn, call, SLOT_FUNCTION, ATTRIBUTE_RETURNS_TWICE))
     unsupported(machine, "it calls an allocator of its own, or a function that returns twice");
+  if (attributes_find_string(fn->module, attribute_slot(fn->module, callee->attributes, SLOT_FUNCTION),
+                             "modular-format"))
+    event.is_library_call = true;
   const ConstantRow *target = constant_row(fn->module, constant_of(fn, call_callee(fn, call)));
   if (target->kind == CONSTANT_INLINE_ASM) {
     String text = symbol_text(fn->module, constant_as_inline_asm(target).text);

@@ -118,6 +118,7 @@ static Lane compute_lane(const Call *call, uint32_t position) {
   /* These two answer as well as the optimizer can, and "unknown" if they are left. */
   case INTRINSIC_IS_CONSTANT: return (Lane){.open = machine->is_covering};
   case INTRINSIC_OBJECTSIZE:
+    if (machine->is_covering && scalar_argument(call, 0).is_poison) return POISON_LANE;
     return (Lane){.bits = scalar_argument(call, 1).bits ? 0 : mask, .open = machine->is_covering ? mask : 0};
   default:
     if (is_sum_of_distances(call)) return sum_of_distances(call, position);

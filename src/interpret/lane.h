@@ -17,7 +17,8 @@ typedef struct Lane {
   Bits open;       /* The bits that may be otherwise. */
   ObjectId object; /* A pointer's provenance. */
   bool is_poison;
-  bool is_undef; /* The open bits may differ at each use. */
+  bool is_undef;   /* The open bits may differ at each use. */
+  bool is_rounded; /* Some float operation on the way to it was inexact. */
 } Lane;
 
 #define POISON_LANE ((Lane){.is_poison = true})
@@ -83,6 +84,7 @@ static inline Lane lane_join(Lane a, Lane b, uint32_t width) {
                   ? (Lane){a.bits & b.bits, a.open | b.open | (a.bits ^ b.bits), .object = a.object}
                   : lane_open(width);
   both.is_undef = a.is_undef || b.is_undef;
+  both.is_rounded = a.is_rounded || b.is_rounded;
   return both;
 }
 

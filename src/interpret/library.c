@@ -113,6 +113,8 @@ static Lane compare(const Call *call) {
 
 static Lane find(const Call *call) {
   uint64_t length = call->variant & BOUNDED ? bound(call) : text_length(call, 0, UINT64_MAX) + 1;
+  if (call->variant & FROM_END && length)
+    check_access(call->machine, argument(call, 0), length, 1, ACCESS_READ);
   for (uint64_t i = 0; i < length; i++) {
     uint64_t offset = call->variant & FROM_END ? length - 1 - i : i;
     if (character_at(call, 0, offset) == (uint8_t)number(call, 1)) return advanced(argument(call, 0), offset);
@@ -169,7 +171,8 @@ static const char declined_functions[] =
     "cabsl ffs "
     "ffsl ffsll fls flsl flsll frexp frexpf frexpl isascii isdigit memalign memccpy modf modff modfl nan "
     "nanf nanl "
-    "nexttoward* realloc reallocf reallocarray remquo* sincos* siprintf snprintf sprintf strcat strcspn "
+    "nexttoward* realloc reallocf reallocarray remquo* sincos* siprintf snprintf sprintf strcat strcasecmp "
+    "strncasecmp strcoll strcspn "
     "strdup strlcat strlcpy "
     "strncat strndup strpbrk strspn strstr strto* toascii valloc vec_* vsnprintf vsprintf wcslen wcsnlen";
 
@@ -183,8 +186,17 @@ static bool is_listed(const char *list, String name) {
   return false;
 }
 
-bool is_output_function(String name) {
-  return is_listed("printf fprintf puts fputs* putchar* fputc* fwrite*", name);
+bool is_stream_function(String name) {
+  return is_listed(
+      "printf fprintf iprintf fiprintf __small_printf __small_fprintf puts fputs* putchar* fputc* putc "
+      "fwrite* fread* fopen* fclose fflush fgetc getc ungetc feof ferror ftell scanf fscanf sscanf",
+      name);
+}
+
+void require_well_defined(Machine *machine, const Datum *arguments, uint32_t count) {
+  for (const Datum *argument = arguments; argument < arguments + count; argument++)
+    if (argument->shape->count && !lane_is_well_defined(argument->lanes[0]))
+      undefined(machine, "it gives poison or undef to the C library");
 }
 
 static bool has_signature(const Call *call, String signature) {
@@ -213,10 +225,14 @@ static bool has_signature(const Call *call, String signature) {
 }
 
 static bool compute_mathematics(const Call *call, String name) {
-  Primitive primitive =
-      call->count ? primitive_of_function(name, call->arguments[0].shape->type) : (Primitive){0};
+  if (!call->count) return false;
+  Primitive primitive = primitive_of_function(name, call->arguments[0].shape->type);
+  /* On some targets a double is as narrow as a float. */
+  if (!primitive.kind) primitive = primitive_of_function(name, TYPE_DOUBLE);
   if (!primitive.kind || !has_signature(call, primitive_signature(primitive))) return false;
   Machine *machine = call->machine;
+  if (machine->is_covering && call_memory_effects(machine->fn, machine->instruction))
+    require_well_defined(machine, call->arguments, call->count);
   /* C leaves open which of two zeros fmin and fmax give. */
   bool has_either_zero = machine->is_covering &&
                          (primitive.kind == PRIMITIVE_FMIN || primitive.kind == PRIMITIVE_FMAX) &&

@@ -109,4 +109,6 @@ void execute_intrinsic(Machine *machine, const Datum *arguments, Datum result);
 void free_allocas(Machine *machine, uint32_t kept);
 /* False if the function is none that the interpreter runs itself. */
 bool execute_library_call(Machine *machine, String name, const Datum *arguments, Datum result);
-bool is_output_function(String name);
+bool is_stream_function(String name);
+/* The C library takes no poison or undef. */
+void require_well_defined(Machine *machine, const Datum *arguments, uint32_t count);

@@ -3,7 +3,7 @@
 enum { FIRST_ADDRESS = 0x10000000, LAST_ADDRESS = 0x7FFF0000, GAP = 4096 };
 
 Object *object_create(Memory *memory, ObjectKind kind, uint64_t size, uint64_t alignment) {
-  uint64_t unused = memory->objects.count ? array_last(&memory->objects)->end : FIRST_ADDRESS;
+  uint64_t unused = memory->objects.count ? array_last(&memory->objects)->zone_end : FIRST_ADDRESS;
   if (size > MAX_OBJECT_SIZE || alignment > MAX_OBJECT_SIZE) return NULL;
   uint64_t start = round_up(unused + GAP, MAX(2 * alignment, (uint64_t)GAP)) + alignment;
   if (start + size > LAST_ADDRESS) return NULL;
@@ -14,6 +14,8 @@ Object *object_create(Memory *memory, ObjectKind kind, uint64_t size, uint64_t a
                      .anchor = start,
                      .start = start,
                      .end = start + size,
+                     .zone_start = start - GAP / 2,
+                     .zone_end = start + size + GAP / 2,
                      .touched_start = UINT64_MAX,
                      .alignment = alignment,
                      .is_private = is_private,
@@ -27,11 +29,11 @@ ObjectId object_near(const Memory *memory, uint64_t address) {
   uint32_t low = 0, high = memory->objects.count;
   while (low < high) {
     uint32_t middle = (low + high) / 2;
-    if (memory->objects.items[middle]->end + GAP / 2 <= address) low = middle + 1;
+    if (memory->objects.items[middle]->zone_end <= address) low = middle + 1;
     else high = middle;
   }
   if (low == memory->objects.count) return NO_OBJECT;
-  return memory->objects.items[low]->start - GAP / 2 <= address ? memory->objects.items[low]->id : NO_OBJECT;
+  return memory->objects.items[low]->zone_start <= address ? memory->objects.items[low]->id : NO_OBJECT;
 }
 
 void object_reset(Object *object, Background background) {

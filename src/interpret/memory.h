@@ -25,6 +25,7 @@ typedef struct Object {
   String name;
   uint64_t anchor;                     /* The address that its name stands for. */
   uint64_t start, end;                 /* Its bounds. */
+  uint64_t zone_start, zone_end;       /* The addresses that no other object can have, even if it shrinks. */
   uint64_t touched_start, touched_end; /* The least bounds under which the run would have been the same. */
   uint64_t alignment;
   bool is_private; /* One run's own, at an address that another need not share. */

@@ -1,8 +1,11 @@
 /* Values that need no frame: constants, the globals that they name, and pure operations. */
 #include "interpret/machine.h"
 
-/* Of a variable whose size is unknown. */
-enum { ASSUMED_SIZE = 1 << 16, GLOBAL_ALIGNMENT = 4096 };
+enum {
+  ASSUMED_SIZE = 1 << 16, /* Of a variable whose size is unknown. */
+  GLOBAL_ALIGNMENT = 4096,
+  LARGE_GLOBAL_ALIGNMENT = 16, /* What the back end gives to anything larger that asks for none. */
+};
 
 /* ---- Pure operations ---- */
 
@@ -121,6 +124,8 @@ static Object *create_global(Machine *machine, const GlobalRow *row, bool is_pri
   uint64_t alignment = row->alignment;
   if (!is_private) alignment = MAX(alignment, (uint64_t)GLOBAL_ALIGNMENT);
   else if (!alignment) alignment = UINT64_C(1) << type_layout(module, row->value_type)->preferred_align_log2;
+  if (!row->alignment && size > LARGE_GLOBAL_ALIGNMENT)
+    alignment = MAX(alignment, (uint64_t)LARGE_GLOBAL_ALIGNMENT);
   Object *object = machine_allocate(machine, OBJECT_GLOBAL, size, alignment);
   object->name = symbol_text(module, row->name);
   object->is_private = is_private;

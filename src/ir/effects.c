@@ -20,6 +20,13 @@ static bool is_volatile_transfer(const Function *fn, Value call) {
   }
 }
 
+static bool must_precede_return(const Function *fn, Value call) {
+  return operation_of(fn, call)->tail == TAIL_MUST ||
+         (intrinsic_of(fn, call) == INTRINSIC_UNKNOWN &&
+          string_starts_with(symbol_text(fn->module, global_row(fn->module, call_target(fn, call))->name),
+                             STRING("llvm.experimental.deoptimize")));
+}
+
 static Effects call_effects(const Function *fn, Value call) {
   const Module *module = fn->module;
   const Operation *operation = operation_of(fn, call);
@@ -36,7 +43,7 @@ static Effects call_effects(const Function *fn, Value call) {
   MemoryEffects memory = call_memory_effects(fn, call);
   if (memory & MEMORY_READS_ALL) effects |= EFFECT_READS;
   if (memory & MEMORY_WRITES_ALL) effects |= EFFECT_WRITES;
-  if (operation->type == TYPE_TOKEN || operation->tail == TAIL_MUST) effects |= EFFECT_PINNED;
+  if (operation->type == TYPE_TOKEN || must_precede_return(fn, call)) effects |= EFFECT_PINNED;
   const ConstantRow *callee = constant_row(module, constant_of(fn, call_callee(fn, call)));
   bool is_volatile_assembly = callee->kind == CONSTANT_INLINE_ASM && callee->flags & ASM_SIDE_EFFECTS;
   if (is_volatile_assembly || is_volatile_transfer(fn, call)) effects |= ORDERED_ACCESS | EFFECT_HANGS;

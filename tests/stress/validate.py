@@ -11,17 +11,18 @@ import re
 import sys
 import tempfile
 from pathlib import Path
+from zlib import crc32
 
 from llvm_tests import Tally, argument_parser, chosen_files, run
 
 
-def report_on(file: Path, arguments: argparse.Namespace, scratch: Path) -> str | None:
+def report_on(file: Path, arguments: argparse.Namespace, output: Path) -> str | None:
     """None if the optimizer does not accept the file."""
     passes, inputs = f"-passes={arguments.passes}", f"-compare-inputs={arguments.inputs}"
     if arguments.opt:
-        if run(arguments.opt, passes, file, "-o", scratch).returncode:
+        if not output.exists() and run(arguments.opt, passes, file, "-o", output).returncode:
             return None
-        result = run(arguments.nanopt, "--compare", inputs, file, scratch)
+        result = run(arguments.nanopt, "--compare", inputs, file, output)
     else:
         result = run(arguments.nanopt, "--validate", inputs, passes, "-disable-output", file)
     if result.returncode and "Tested " not in result.stdout:
@@ -34,12 +35,14 @@ def main() -> int:
     parser = argument_parser(__doc__)
     parser.add_argument("--passes", default="default<O2>")
     parser.add_argument("--opt", metavar="PROGRAM", help="test this `opt` instead of nanopt")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep opt's output here for the next run")
     arguments = parser.parse_args()
     tally, refused, failed = Tally(), 0, 0
     omissions: collections.Counter[str] = collections.Counter()
     with tempfile.TemporaryDirectory() as folder:
         for file in chosen_files(arguments):
-            report = report_on(file, arguments, Path(folder) / "after.bc")
+            output = (arguments.keep or Path(folder)) / f"{file.parent.name}-{crc32(bytes(file)):x}-{file.stem}.bc"
+            report = report_on(file, arguments, output)
             if report is None:
                 refused += 1
                 continue
