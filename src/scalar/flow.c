@@ -92,10 +92,19 @@ static bool is_cheaper_to_move(const Function *fn, Block block, Block next) {
   return false;
 }
 
+/* The call that marks a cycle for convergent code must stay the first convergent one of its block. */
+static bool may_mark_convergence_cycle(const Flow *flow, Block block) {
+  if (!flow->has_convergence_cycles) return false;
+  FOR_EACH_INSTRUCTION (value, flow->fn, block)
+    if (type_of(flow->fn, value) == TYPE_TOKEN) return true;
+  return false;
+}
+
 static bool absorb_successor(Flow *flow, Block block) {
   Function *fn = flow->fn;
   Block next = jump_target(fn, block);
-  if (!next || next == block || sole_predecessor(fn, next) != block || block_row(fn, next)->address)
+  if (!next || next == block || sole_predecessor(fn, next) != block || block_row(fn, next)->address ||
+      may_mark_convergence_cycle(flow, next))
     return false;
   if (is_cheaper_to_move(fn, block, next)) {
     bool is_loop_header = flow_flags(flow, block)->is_loop_header;
@@ -238,6 +247,7 @@ static bool drain_queue(Flow *flow) {
 
 static bool simplify_flow(PassContext *context, Function *fn, bool threads_conditions) {
   String parameters = context->parameters;
+  Symbol cycle_mark = symbol_find(fn->module, STRING("llvm.experimental.convergence.loop"));
   Flow flow = {.fn = fn,
                .arena = context->scratch,
                .options = context->options,
@@ -245,6 +255,7 @@ static bool simplify_flow(PassContext *context, Function *fn, bool threads_condi
                               has_parameter(parameters, "sink-common-insts"),
                .builds_tables = has_parameter(parameters, "switch-to-lookup"),
                .threads_conditions = threads_conditions,
+               .has_convergence_cycles = cycle_mark != NO_SYMBOL,
                .copies_left = fn->blocks.count};
   bool changed = false;
   FOR_EACH_BLOCK (block, fn) changed |= cut_undefined_tail(&flow, block);

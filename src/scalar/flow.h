@@ -16,13 +16,14 @@ typedef struct Flow {
   Function *fn;
   Arena *arena;
   const PassOptions *options;
-  bool shares_code;        /* Hoists and sinks what both arms of a branch do. */
-  bool builds_tables;      /* Turns switches into lookup tables. */
-  bool threads_conditions; /* Threads jumps by what branches imply, and not only by constant phis. */
-  uint32_t copies_left;    /* For threading. */
+  bool shares_code;            /* Hoists and sinks what both arms of a branch do. */
+  bool builds_tables;          /* Turns switches into lookup tables. */
+  bool threads_conditions;     /* Threads jumps by what branches imply, and not only by constant phis. */
+  bool has_convergence_cycles; /* The module uses `llvm.experimental.convergence.loop`. */
+  uint32_t copies_left;        /* For threading. */
   BlockArray queue;
-  Array(BlockFlags) flags;        /* By Block. */
-  Map switch_cases;        /* By switch and constant: nonzero if that was ever one of its cases. */
+  Array(BlockFlags) flags;            /* By Block. */
+  Map switch_cases;            /* By switch and constant: nonzero if that was ever one of its cases. */
 } Flow;
 
 static inline BlockFlags *flow_flags(Flow *flow, Block block) {
