@@ -246,6 +246,12 @@ static void shape_loops(Plan *plan) {
     plan->search_lanes = (uint32_t)constant_count;
 }
 
+static bool reads_floats(const Plan *plan) {
+  for (uint32_t i = 0; i < plan->memory.transfers.count; i++)
+    if (type_is_float(formula_type(plan->memory.transfers.items[i]->data))) return true;
+  return false;
+}
+
 bool plan_loop(Plan *plan, Model *model, const Target *target, Request request) {
   *plan = (Plan){.model = model, .target = *target};
   if (!model->states.count && !model->stores.count && !model_leaves_early(model))
@@ -262,6 +268,8 @@ bool plan_loop(Plan *plan, Model *model, const Target *target, Request request) 
   uint64_t fewest = plan->reenters ? SHORTEST_SEARCH : model->states.count ? SHORTEST_FOLD + 1 : 0;
   if (model->most_iterations < fewest && !request.is_forced)
     return refuse(model, "it has too few iterations");
+  if (plan->reenters && !request.is_eager && !reads_floats(plan))
+    return refuse(model, "searches through integers are mostly short; -O3 vectorizes them");
   plan->may_finish = can_finish(plan);
   if (!choose_block(plan, request)) return false;
   shape_loops(plan);

@@ -11,7 +11,7 @@
 #include "loop/form.h"
 #include "vector/skeleton.h"
 
-enum { MAX_MODELS = 4 };
+enum { MAX_MODELS = 3 };
 
 /* The number in a hint, or 0. `is_present` may be null. */
 static uint32_t hinted_number(const Module *module, Metadata id, const char *name, bool *is_present) {
@@ -45,14 +45,6 @@ static bool read_request(const PassContext *context, const Function *fn, const T
   bool wants_small =
       options->size_level || function_has(fn, ATTRIBUTE_OPTSIZE) || function_has(fn, ATTRIBUTE_MINSIZE);
   return request->is_forced || (target->name && !options->disable_loop_vectorization && !wants_small);
-}
-
-/* The loop as it is written, and then ever longer scans. */
-static uint32_t list_models(Model *models) {
-  uint32_t count = 1;
-  count += model_reroll(&models[0], &models[count]);
-  count += model_flatten(&models[count - 1], &models[count]);
-  return count;
 }
 
 static String describe(const Plan *plan, Arena *arena) {
@@ -90,59 +82,94 @@ static Metadata loop_location(const Function *fn, const Loop *loop, Metadata id)
              : notes_of(fn, block_terminator(fn, loop->header))->location;
 }
 
-static bool put_in_form(const Dominators *tree, Model *model) {
-  if (!loop_ensure_preheader(model->fn, model->loop, model->arena) ||
-      !loop_ensure_dedicated_exits(model->fn, model->loop, model->arena))
-    return refuse(model, "its control flow is computed");
-  loop_close(model->fn, tree, model->loop, model->arena);
-  FOR_EACH_SUCCESSOR (successor, model->fn, model->latch)
-    if (model->final_exit && !loop_contains(model->loop, successor)) model->final_exit = successor;
-  return true;
+typedef struct Vectorizer {
+  PassContext *context;
+  Function *fn;
+  Target target;
+  Evolutions *evolutions;
+} Vectorizer;
+
+/* A loop for which there is a plan. */
+typedef struct Candidate {
+  Block header;
+  Request request;
+  Metadata location;
+  Plan *plan;
+} Candidate;
+
+static void analyze_function(Vectorizer *vectorizer) {
+  PassContext *context = vectorizer->context;
+  Function *fn = vectorizer->fn;
+  vectorizer->evolutions =
+      evolutions_create(fn, dominators_of(context, fn), loops_of(context, fn), context->scratch);
 }
 
-static bool vectorize(PassContext *context, Function *fn, const Target *target, const Loop *loop,
-                      Evolutions **evolutions) {
-  Metadata id = loop_id(fn, loop), location = loop_location(fn, loop, id);
-  Request request;
-  if (!read_request(context, fn, target, id, &request)) return false;
-  const Dominators *tree = dominators_of(context, fn);
-  if (!*evolutions) *evolutions = evolutions_create(fn, tree, loop->forest, context->scratch);
-
-  Model models[MAX_MODELS];
-  Plan plan;
-  for (uint32_t i = model_build(&models[0], *evolutions, loop, context->scratch) ? list_models(models) : 0;
-       i-- > 0;) {
-    if (!plan_loop(&plan, &models[i], target, request) || !put_in_form(tree, &models[i])) continue;
-    if (context->wants_remarks)
-      remark(context, fn, location, REMARK_PASSED, "Vectorized", "%s",
-             describe(&plan, context->scratch).bytes);
-    emit_plan(&plan, location);
-    return true;
+/* Plans for the longest scan that allows it, or else says why not. */
+static bool find_plan(Vectorizer *vectorizer, Candidate *candidate, bool may_flatten) {
+  Arena *arena = vectorizer->context->scratch;
+  const Loop *loop = innermost_loop(vectorizer->evolutions->forest, candidate->header);
+  Model *models = arena_new(arena, Model, MAX_MODELS);
+  uint32_t count = model_build(&models[0], vectorizer->evolutions, loop, arena);
+  if (count) {
+    count += model_reroll(&models[0], &models[count]);
+    count += may_flatten && model_flatten(&models[count - 1], &models[count]);
+    candidate->plan = arena_new(arena, Plan, 1);
   }
-  remark(context, fn, location, REMARK_MISSED, "MissedDetails", "loop not vectorized: %s",
-         models[0].obstacle);
+  while (count)
+    if (plan_loop(candidate->plan, &models[--count], &vectorizer->target, candidate->request)) return true;
+  remark(vectorizer->context, vectorizer->fn, candidate->location, REMARK_MISSED, "MissedDetails",
+         "loop not vectorized: %s", models[0].obstacle);
   return false;
 }
 
-bool vectorize_loops(PassContext *context, Function *fn) {
-  if (function_has(fn, ATTRIBUTE_STRICTFP) || fn->module->layout->is_big_endian) return false;
-  const Loops *forest = loops_of(context, fn);
-  BlockArray headers = {0};
-  for (uint32_t i = 0; i < forest->count; i++)
-    if (!forest->loops[i]->first_child) array_push(context->scratch, &headers, forest->loops[i]->header);
-  if (!headers.count) return false;
+static bool put_in_form(const Vectorizer *vectorizer, const Loop *loop) {
+  Function *fn = vectorizer->fn;
+  Arena *arena = vectorizer->context->scratch;
+  if (!loop_ensure_preheader(fn, loop, arena) || !loop_ensure_dedicated_exits(fn, loop, arena)) return false;
+  loop_close(fn, vectorizer->evolutions->tree, loop, arena);
+  return true;
+}
 
-  Target target = target_of(fn);
-  Evolutions *evolutions = NULL;
-  ArenaMark mark = arena_mark(context->scratch);
-  uint32_t first_version = fn->cfg_version;
-  for (uint32_t i = 0; i < headers.count; i++) {
-    uint32_t version = fn->cfg_version;
-    vectorize(context, fn, &target, innermost_loop(loops_of(context, fn), headers.items[i]), &evolutions);
-    if (fn->cfg_version == version) continue;
-    evolutions = NULL;
-    arena_release(context->scratch, mark);
-    forget_analyses(context);
+/* Most loops have no plan, and stay untouched. Those that have one are put in form and planned again, so that
+ * no plan mentions what another loop computes inside. Then all can be carried out without a new analysis. */
+bool vectorize_loops(PassContext *context, Function *fn) {
+  if (function_has(fn, ATTRIBUTE_STRICTFP) || fn->module->layout->is_big_endian ||
+      !loops_of(context, fn)->count)
+    return false;
+  Vectorizer vectorizer = {context, fn, target_of(fn), NULL};
+  analyze_function(&vectorizer);
+  const Loops *forest = vectorizer.evolutions->forest;
+  Array(Candidate) candidates = {0};
+  for (uint32_t i = 0; i < forest->count; i++) {
+    const Loop *loop = forest->loops[i];
+    if (loop->first_child) continue;
+    Metadata id = loop_id(fn, loop);
+    Candidate candidate = {.header = loop->header, .location = loop_location(fn, loop, id)};
+    if (read_request(context, fn, &vectorizer.target, id, &candidate.request) &&
+        find_plan(&vectorizer, &candidate, true))
+      array_push(context->scratch, &candidates, candidate);
   }
-  return fn->cfg_version != first_version;
+  if (!candidates.count) return false;
+
+  for (Candidate *candidate = candidates.items; candidate < candidates.items + candidates.count;
+       candidate++) {
+    if (!put_in_form(&vectorizer, candidate->plan->model->loop)) candidate->plan = NULL;
+  }
+  analyze_function(&vectorizer);
+  for (Candidate *candidate = candidates.items; candidate < candidates.items + candidates.count;
+       candidate++) {
+    Block formed = candidate->plan ? candidate->plan->model->loop->header : NO_BLOCK;
+    if (!formed || !find_plan(&vectorizer, candidate, formed != candidate->header) ||
+        candidate->plan->model->loop->header != formed)
+      candidate->plan = NULL;
+  }
+  for (Candidate *candidate = candidates.items; candidate < candidates.items + candidates.count;
+       candidate++) {
+    if (!candidate->plan) continue;
+    if (context->wants_remarks)
+      remark(context, fn, candidate->location, REMARK_PASSED, "Vectorized", "%s",
+             describe(candidate->plan, context->scratch).bytes);
+    emit_plan(candidate->plan, candidate->location);
+  }
+  return true;
 }

@@ -1,6 +1,6 @@
 /* Each strategy is chosen for the loops that it is meant for. stress/loops.test checks what they compute. */
 // DEFINE: %{remarks} = -Rpass=loop-vectorize -Rpass-missed=loop-vectorize -fno-caret-diagnostics
-// RUN: nanopt-cc --target=x86_64-linux-gnu -march=x86-64-v4 -O2 %{remarks} -c %s -o %t.o 2>&1 | FileCheck %s
+// RUN: nanopt-cc --target=x86_64-linux-gnu -march=x86-64-v4 -O3 %{remarks} -c %s -o %t.o 2>&1 | FileCheck %s
 
 float macro_maximum(const float *x, long n) {
   float m = 0;

@@ -1,5 +1,5 @@
 ; What a loop that leaves early may load beyond the exit.
-; RUN: nanopt -p loop-vectorize -S %s | FileCheck %s
+; RUN: nanopt -p loop-vectorize -force-vector-width=4 -S %s | FileCheck %s
 
 target triple = "x86_64-pc-linux-gnu"
 
