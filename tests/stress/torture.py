@@ -1,0 +1,74 @@
+#!/usr/bin/env python3
+"""Runs GCC's gcc.c-torture/execute and its ieee folder: whatever clang passes, nanopt must pass."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from trial import LEVELS, LLVM, NO_OPTIMIZER, Failure, Result
+from trial import argument_parser, front_end, optimize, run, run_in_jit, try_each
+
+SECONDS = 20
+# Many of the programs are older than prototypes.
+OLD_C = ["-std=gnu17", "-Wno-implicit-int", "-Wno-implicit-function-declaration", "-Wno-int-conversion"]
+OLD_C += [
+    "-Wno-incompatible-pointer-types",
+    "-Wno-incompatible-function-pointer-types",
+    "-Wno-return-mismatch",
+]
+MEANINGFUL_FLAGS = r"-f(?:wrapv|gnu89-inline|no-strict-\w+|no-builtin[\w-]*|common|signed-\w+)|-std=\w+"
+
+
+def sources(cache: Path) -> list[Path]:
+    folder = cache / "execute"
+    if not folder.exists():
+        archive = next(Path("/usr/src/gcc-12").glob("gcc-12*.tar.xz"))
+        unpack = ["tar", "-C", cache, "-xf", archive, "--strip-components=4"]
+        subprocess.run([*unpack, "--wildcards", "*/gcc.c-torture/execute/*"], check=True)
+    return sorted(folder.glob("*.c")) + sorted(folder.glob("ieee/*.c"))
+
+
+def flags_of(source: Path) -> list[str]:
+    """What the program's own directives ask for on every target."""
+    directives = re.findall(r"dg-(?:additional-)?options(?!.*target).*", source.read_text(errors="replace"))
+    return OLD_C + re.findall(MEANINGFUL_FLAGS, " ".join(directives))
+
+
+def link_and_run(inputs: list[str | Path], folder: Path) -> Result:
+    linked = run(LLVM / "clang", "-w", *inputs, "-lm", "-o", "program", folder=folder)
+    return linked if linked.status else run("./program", folder=folder, seconds=SECONDS)
+
+
+def attempt(source: Path, folder: Path, nanopt: Path, levels: list[str]) -> str:
+    module, flags = source.with_suffix(".bc"), flags_of(source)
+    if not module.exists() and front_end(source, ["-O2", *flags], module).status:
+        return "that clang cannot compile"
+    verdict = "passed"
+    for level, output in optimize(nanopt, module, levels, folder):
+        if run_in_jit(output, folder, SECONDS).status == 0:
+            continue
+        # The JIT lacks some of the run-time library, so a real build has the last word.
+        result = link_and_run([f"-{level}", *NO_OPTIMIZER, output], folder)
+        if result.status == 0:
+            continue
+        if link_and_run([f"-{level}", module], folder).status == 0:
+            raise Failure(f"at -{level}, {result}")
+        verdict = "that fail at some level with clang too"
+    return verdict
+
+
+def main() -> int:
+    parser = argument_parser(__doc__, count=10_000)
+    parser.add_argument("--levels", nargs="+", choices=LEVELS, default=LEVELS)
+    arguments = parser.parse_args()
+    cases = list(enumerate(sources(arguments.nanopt.parent)))[arguments.first :][: arguments.count]
+    return try_each(
+        cases,
+        lambda source, folder: attempt(source, folder, arguments.nanopt, arguments.levels),
+        arguments.keep,
+    )
+
+
+if __name__ == "__main__":
+    sys.exit(main())
