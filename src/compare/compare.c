@@ -6,8 +6,9 @@
 #include "text/writer.h"
 
 enum {
-  STEPS_PER_INPUT = 1500, /* On average. The first input may take them all, as a whole program needs to. */
-  RUN_SHARE = 16,         /* Later ones may take this fraction, and less once they have run out. */
+  STEPS_PER_INPUT = 1500, /* On average. */
+  RUN_SHARE = 16,         /* One run may take this fraction of all steps, and less once some have run out. */
+  IMPATIENT_RUNS = 2,
   MAX_SLOWDOWN = 50,
   SPARE_STEPS = 200000,
   DEFAULT_VSCALE = 2,
@@ -20,8 +21,8 @@ typedef struct Check {
   const CompareOptions *options;
   Arena *trial_arena, *stack;
   NumberArray mentioned;
-  int64_t steps_left;
-  uint32_t exhausted; /* Runs of the original. */
+  int64_t steps_left, longest_run; /* Of those that came to their end. */
+  uint32_t exhausted;              /* Runs of the original. */
   uint32_t inputs;
   Buffer *report;
   Buffer obstacle; /* Why the last input was no use. */
@@ -134,6 +135,7 @@ static TrialResult run_both(Check *check, Trial *trial, int64_t steps) {
   int64_t taken = steps - MAX(machine.steps_left, 0);
   check->steps_left -= taken;
   check->exhausted += ending == ENDING_EXHAUSTED;
+  if (ending == ENDING_NORMAL) check->longest_run = MAX(check->longest_run, taken);
   if (ending != ENDING_NORMAL) keep_certain_events(trial);
   if (!trial->trace.count || ending == ENDING_UNSUPPORTED)
     return give_up(check, "", machine.reason ? machine.reason : "it never returns");
@@ -160,11 +162,21 @@ static uint32_t vscale_of(const Function *fn) {
   return most == 1 ? 1 : MAX(least, (uint32_t)DEFAULT_VSCALE);
 }
 
-static int64_t steps_for_run(const Check *check, uint32_t number) {
-  int64_t all = (int64_t)check->options->input_count * STEPS_PER_INPUT;
-  return !number && !check->before->argument_count
-             ? all
-             : MAX(all / RUN_SHARE >> MIN(check->exhausted / 2, 3U), (int64_t)STEPS_PER_INPUT);
+static int64_t steps_in_all(const CompareOptions *options) {
+  return (int64_t)options->input_count * STEPS_PER_INPUT;
+}
+
+/* Runs are cut short, so that an endless loop leaves steps for other inputs. But if the first few all take
+ * too long, the function may be like that on any input, and one run gets as many steps as all of them
+ * together. */
+static int64_t steps_for_run(Check *check) {
+  int64_t all = steps_in_all(check->options);
+  if (check->exhausted == IMPATIENT_RUNS && !check->longest_run) {
+    check->steps_left = all + all / 4;
+    return all;
+  }
+  return MAX(check->longest_run + check->longest_run / 2,
+             MAX(all / RUN_SHARE >> MIN(check->exhausted / 2, 3U), (int64_t)STEPS_PER_INPUT));
 }
 
 /* Returns whether it found a difference. */
@@ -178,10 +190,11 @@ static bool try_inputs(Check *check) {
                    .memory.arena = check->trial_arena,
                    .inputs = inputs_start(seed, number, check->mentioned, check->exhausted),
                    .difference = &difference};
-    result = run_both(check, &trial, steps_for_run(check, number));
+    result = run_both(check, &trial, steps_for_run(check));
     arena_release(check->trial_arena, (ArenaMark){0});
     check->inputs += result != TRIAL_USELESS;
-    bool had_no_input = !trial.inputs.drawn && trial.trace.count <= 1;
+    bool had_no_input =
+        !trial.inputs.drawn && trial.trace.count <= 1 && (check->longest_run || !check->exhausted);
     if (result == TRIAL_DIFFERENT || had_no_input) break;
   }
   buffer_free(&difference);
@@ -214,7 +227,7 @@ static void check_bodies(Session *session, Function *before, Function *after) {
                  session->options,
                  &session->trial_arena,
                  &session->stack,
-                 .steps_left = (int64_t)session->options->input_count * STEPS_PER_INPUT,
+                 .steps_left = steps_in_all(session->options),
                  .report = &comparison->differences,
                  .obstacle.heap = session->arena.heap};
   collect_numbers(&session->arena, before, &check.mentioned);
