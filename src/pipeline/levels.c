@@ -17,9 +17,8 @@ enum {
 const LevelPart level_parts[] = {
     /* Callees first, clean up each function as the front end left it, and inline into it. */
     {FROM_O1, "inferattrs,globalopt"},
-    {FROM_O1, "lower-expect,sroa,warn-pointer-tests,simplify,simplifycfg,tailcallelim,inline,if-changed(sroa,"
-              "simplify,jump-threading),"
-              "function-attrs"},
+    {FROM_O1, "lower-expect,sroa,warn-pointer-tests,simplify,simplifycfg,tailcallelim"},
+    {FROM_O1, "inline,if-changed(sroa,simplify<changes>,jump-threading),function-attrs"},
     {ALWAYS, "always-inline"},
 
     /* Across functions. */
@@ -27,18 +26,16 @@ const LevelPart level_parts[] = {
 
     /* Scalars and memory. */
     {FROM_O1,
-     "lower-constant-intrinsics,memcpyopt,dse,sroa,if-loops(sccp),reassociate,simplify<pre>,jump-threading,"
-     "if-changed(simplify<changes>)"},
+     "lower-constant-intrinsics,memcpyopt,dse,sroa,if-loops(sccp),reassociate,simplify<pre>,jump-threading"},
 
     /* Loops. */
     {FROM_O1, "if-loops(loop-rotate,licm,simple-loop-unswitch)"},
     {FROM_O3, "if-loops(loop-interchange,loop-unit-stride)"},
-    {FROM_O1, "if-loops(loop-peel,indvars,loop-idiom,loop-deletion,"
-              "loop-unroll-full,if-changed(sroa),simplify,"
-              "simplifycfg)"},
+    {FROM_O1, "if-loops(loop-peel,indvars,loop-idiom,loop-deletion,loop-unroll-full,if-changed(sroa),"
+              "simplify<changes>,simplifycfg)"},
 
     /* Vectors. */
-    {FROM_O2, "if-loops(loop-vectorize,if-changed(simplify,jump-threading,simplifycfg,licm))"},
+    {FROM_O2, "if-loops(loop-vectorize,if-changed(simplify<changes>,jump-threading,licm))"},
 
     {FROM_O1, "if-loops(loop-unroll,if-changed(sroa))"},
 
