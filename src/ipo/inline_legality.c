@@ -148,8 +148,11 @@ static bool features_allow(const Module *module, AttributeSet outer, AttributeSe
   String caller = attributes_string(module, outer, "target-features");
   String callee = attributes_string(module, inner, "target-features");
   if (string_equal(caller, callee)) return true;
-  return !passes_vectors && features_only_add(module) && lists_all(caller, callee, '+') &&
-         lists_all(callee, caller, '-');
+  /* Rust names SSE2 on its intrinsics, and not on their callers. */
+  bool needs_only_baseline = string_starts_with(symbol_text(module, module->triple), STRING("x86_64")) &&
+                             lists_all(STRING("+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87"), callee, '+');
+  return !passes_vectors && features_only_add(module) &&
+         (needs_only_baseline || lists_all(caller, callee, '+')) && lists_all(callee, caller, '-');
 }
 
 /* Most functions of a module have the same ones, and they come last in a set. */
