@@ -1,6 +1,7 @@
 /* The intrinsics that rules cannot describe: those on memory, on pointers, on whole vectors, and with
  * operands of several types. */
 #include "analysis/alias.h"
+#include "pass/limits.h"
 #include "simplify/subject.h"
 
 static Value float_of_number(Function *fn, Type type, int number) {
@@ -70,6 +71,21 @@ static uint8_t argument_align_log2(const Function *fn, Value call, uint32_t posi
   return (uint8_t)floor_log2(call_attribute_value(fn, call, SLOT_PARAMETER + position, ATTRIBUTE_ALIGN, 1));
 }
 
+/* Whether clang says that the copied struct is one pointer, as an iterator is. Copying that as an integer
+ * would leave a trail of casts that hide where the pointer came from. */
+static bool copies_pointer(const Function *fn, Value call) {
+  enum { FIELD_TAG = 2, OPERANDS_PER_FIELD, ACCESS_TYPE = 1, TYPE_NAME = 0, TYPE_PARENT };
+  const Module *module = fn->module;
+  Metadata fields = attachment_of(fn, call, ATTACHMENT_TBAA_STRUCT);
+  if (metadata_operand_count(module, fields) != OPERANDS_PER_FIELD) return false;
+  Metadata type = metadata_operand(module, metadata_operand(module, fields, FIELD_TAG), ACCESS_TYPE);
+  for (unsigned depth = 0; type && depth < LIMIT_TYPE_DEPTH;
+       depth++, type = metadata_operand(module, type, TYPE_PARENT))
+    if (string_is(metadata_as_string(module, metadata_operand(module, type, TYPE_NAME)), "any pointer"))
+      return true;
+  return false;
+}
+
 /* A copy or fill of one machine word becomes a store, which other passes see through. */
 static Value combine_copy_or_fill(Builder *builder, Value call) {
   Function *fn = builder->fn;
@@ -79,6 +95,8 @@ static Value combine_copy_or_fill(Builder *builder, Value call) {
     return NO_VALUE;
   Type type = type_integer(fn->module, (uint32_t)size * 8);
   Value contents = operand(fn, call, 1);
+  if (is_memory_copy(fn, call) && size == type_size(fn->module, TYPE_PTR) && copies_pointer(fn, call))
+    type = TYPE_PTR;
   if (is_memory_copy(fn, call))
     contents = build_load(builder, type, contents, argument_align_log2(fn, call, 1));
   else if (value_as_unsigned(fn, contents, &byte))
