@@ -59,6 +59,15 @@ void nanopt_on_progress(nanopt_context *context, nanopt_progress_callback *callb
 /* Runs a pipeline in the syntax of `opt -passes`, such as "default<O2>" or "sroa,instcombine". */
 nanopt_status nanopt_run(nanopt_context *context, const char *pipeline);
 
+typedef struct nanopt_activity {
+  const char *pass;      /* Null if none is running. */
+  nanopt_bytes function; /* Empty for a pass on the whole module. */
+} nanopt_activity;
+
+/* What `nanopt_run` is doing right now. For crash reports: a signal handler on the same thread may call it.
+ */
+nanopt_activity nanopt_current_activity(const nanopt_context *context);
+
 typedef struct nanopt_comparison {
   size_t checked, differing, unchecked; /* Functions. Those that differ are among the checked. */
   unsigned long long inputs;            /* On which both versions ran. */

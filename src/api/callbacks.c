@@ -94,6 +94,10 @@ DiagnosticSink context_diagnostics(nanopt_context *context) {
 }
 
 PipelineListener context_listener(nanopt_context *context) {
-  return (PipelineListener){context_diagnostics(context), deliver_remark, deliver_report, .state = context,
-                            .wants_remarks = context->on_remark};
+  return (PipelineListener){context_diagnostics(context),
+                            deliver_remark,
+                            deliver_report,
+                            .state = context,
+                            .wants_remarks = context->on_remark,
+                            .activity = &context->activity};
 }

@@ -13,6 +13,7 @@ struct nanopt_context {
   /* The module has a heap of its own, so that it can be dropped in any state. */
   Heap module_heap;
   Module *module;
+  Activity activity;
   Buffer output;
   Heap spare_heaps[2]; /* For the other modules of a comparison. Emptied when each call returns. */
 

@@ -67,6 +67,7 @@ static nanopt_status attempt(nanopt_context *context, Action *action, const void
 static nanopt_status guarded(nanopt_context *context, Action *action, const void *request) {
   nanopt_status status = attempt(context, action, request);
   arm_heaps(context, NULL);
+  context->activity = (Activity){0};
   for (size_t i = 0; i < COUNT_OF(context->spare_heaps); i++) heap_destroy(&context->spare_heaps[i]);
   arena_release(&context->scratch, (ArenaMark){0});
   if (status != NANOPT_OK && status != NANOPT_BAD_ARGUMENT) drop_module(context);
@@ -145,6 +146,12 @@ static nanopt_status run_pipeline(nanopt_context *context, const void *text) {
 
 nanopt_status nanopt_run(nanopt_context *context, const char *pipeline) {
   return guarded(context, run_pipeline, pipeline);
+}
+
+nanopt_activity nanopt_current_activity(const nanopt_context *context) {
+  Activity activity = context->activity;
+  String name = activity.fn ? function_name(activity.fn) : STRING("");
+  return (nanopt_activity){activity.pass ? activity.pass->name : NULL, {name.bytes, name.length}};
 }
 
 typedef struct Comparing {

@@ -71,7 +71,9 @@ static bool run_pass(Runner *runner, const Step *step, Function *fn) {
   runner->pass_options.speed_level = step->speed_level;
   runner->pass_options.size_level = step->size_level;
   ArenaMark mark = arena_mark(context->scratch);
+  *runner->listener->activity = (Activity){step->pass, fn};
   bool changed = fn ? step->pass->run_on_function(context, fn) : step->pass->run_on_module(context);
+  *runner->listener->activity = (Activity){0};
   arena_release(context->scratch, mark);
   return changed;
 }

@@ -54,6 +54,12 @@ typedef struct PipelineOptions {
   CompareOptions compare; /* For validation. */
 } PipelineOptions;
 
+/* The pass that is running, if any, and its function, if any. */
+typedef struct Activity {
+  const Pass *pass;
+  const Function *fn;
+} Activity;
+
 /* Where a run sends what it has to say. */
 typedef struct PipelineListener {
   DiagnosticSink diagnostics;
@@ -64,6 +70,7 @@ typedef struct PipelineListener {
   void (*note_run)(void *state, const Pass *pass, const Function *fn);
   void *state;
   bool wants_remarks; /* Of other kinds than warnings. */
+  Activity *activity; /* Kept up to date. */
 } PipelineListener;
 
 typedef enum PipelineResult {

@@ -39,7 +39,8 @@ static bool differs_within(Validation *validation, Global function, int64_t limi
   Heap *heap = validation->trial_heap;
   Module *copy = read_copy(validation, heap);
   PipelineOptions options = {.passes = validation->options->passes, .bisect_limit = limit};
-  PipelineListener listener = {.report = ignore_report, .note_run = note_run, .state = validation};
+  PipelineListener listener = {
+      .report = ignore_report, .note_run = note_run, .state = validation, .activity = &(Activity){0}};
   validation->runs = 0;
   pipeline_run(copy, validation->pipeline, &options, &listener);
   Comparison comparison = {.differences.heap = heap, .omissions.heap = heap};

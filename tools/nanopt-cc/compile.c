@@ -1,13 +1,14 @@
 #include "nanopt-cc/compile.h"
 
+#include <errno.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "api/options.h"
+#include "common/crash.h"
 #include "common/files.h"
 #include "common/messages.h"
 #include "common/remarks.h"
@@ -280,12 +281,36 @@ static bool can_read_again(const char *path) {
   return strcmp(path, "-") && !stat(path, &status) && S_ISREG(status.st_mode);
 }
 
+typedef struct Reproducer {
+  String bitcode;
+  const char *pipeline;
+  Words options;
+} Reproducer;
+
+/* In the current folder, since the temporary one is about to go. */
+static void save_reproducer(void *state) {
+  const Reproducer *reproducer = state;
+  char path[] = "nanopt-failure-XXXXXX.bc";
+  int descriptor = mkstemps(path, (int)strlen(".bc"));
+  if (descriptor < 0 || !write_descriptor(descriptor, reproducer->bitcode) || close(descriptor)) {
+    print_message("note", "cannot save the optimizer's input: %s", strerror(errno));
+    return;
+  }
+  begin_message((nanopt_location){0}, "note");
+  fprintf(stderr, "to repeat this, run: nanopt -passes='%s'", reproducer->pipeline);
+  for (uint32_t i = 0; i < reproducer->options.count; i++)
+    fprintf(stderr, " -%s", reproducer->options.items[i]);
+  fprintf(stderr, " -disable-output %s\n", path);
+}
+
 static bool optimize(Arena *arena, Command job, nanopt_context *context, String *bitcode) {
   nanopt_bytes output;
   bool is_held_back = false;
   if (!find_word(job, "-w") && can_read_again(job_input(job)))
     nanopt_on_diagnostic(context, print_unless_lineless_warning, &is_held_back);
-  if (nanopt_run(context, pipeline_of(arena, job)) || nanopt_write(context, NANOPT_BITCODE, &output))
+  Reproducer reproducer = {*bitcode, pipeline_of(arena, job), options_of(arena, job)};
+  if (run_watched(context, reproducer.pipeline, save_reproducer, &reproducer) ||
+      nanopt_write(context, NANOPT_BITCODE, &output))
     return false;
   if (is_held_back) warn_again_with_lines(arena, job);
   *bitcode = (String){output.data, output.size};
@@ -307,7 +332,6 @@ static int run_stages(Arena *arena, Command job, nanopt_context *context, Buffer
     cancel(back_end, EXIT_SUCCESS);
     return generate_code(arena, start_back_end(arena, job, true), bitcode);
   }
-  buffer_free(unoptimized);
   if (!optimize(arena, job, context, &bitcode)) return cancel(back_end, EXIT_FAILURE);
   return generate_code(arena, back_end, bitcode);
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "common/crash.h"
 #include "common/files.h"
 #include "common/messages.h"
 #include "nanopt/arguments.h"
@@ -40,7 +41,7 @@ static bool optimize(Heap *heap, nanopt_context *context, const Arguments *argum
 
   bool done = read_module(heap, context, arguments->input) &&
               !(arguments->strip_debug && nanopt_run(context, "strip-debug")) &&
-              !nanopt_run(context, arguments->pipeline);
+              !run_watched(context, arguments->pipeline, NULL, NULL);
   if (done && remarks.recording) write_file(arguments->record_path, buffer_contents(&remarks.records));
   free_remarks(&remarks);
   return done && (arguments->disable_output || write_module(context, arguments));
