@@ -70,6 +70,7 @@ static TypeLayout measure_struct(Module *module, const TypeRow *row) {
   if (row->is_opaque) return UNSIZED;
   uint64_t *offsets = arena_new(&module->arena, uint64_t, row->member_count);
   TypeLayout whole = {.offsets = offsets, .is_sized = true};
+  bool is_uniform = true;
   for (uint32_t i = 0; i < row->member_count; i++) {
     const TypeLayout *field = layout->cache.items[row->members[i]];
     if (!field->is_sized) return UNSIZED;
@@ -78,7 +79,9 @@ static TypeLayout measure_struct(Module *module, const TypeRow *row) {
     whole.store_size = offsets[i] + field->size;
     whole.align_log2 = MAX(whole.align_log2, align_log2);
     whole.is_scalable |= field->is_scalable;
+    is_uniform &= row->members[i] == row->members[0];
   }
+  if (whole.is_scalable && !is_uniform) return UNSIZED;
   whole.store_size = round_up(whole.store_size, UINT64_C(1) << whole.align_log2);
   whole.bits = 8 * whole.store_size;
   whole.preferred_align_log2 = MAX(whole.align_log2, layout->aggregate_preferred_align_log2);

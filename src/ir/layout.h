@@ -41,7 +41,8 @@ const char *module_set_layout(Module *module, String text);
 /* Fills in the cache behind `type_layout`. */
 const TypeLayout *type_layout_uncached(Module *module, Type type);
 
-/* A struct that contains itself or an opaque struct is unsized. */
+/* A struct that contains itself or an opaque struct is unsized, and so is one that mixes a scalable type with
+ * any other. */
 static inline const TypeLayout *type_layout(Module *module, Type type) {
   const DataLayout *layout = module->layout;
   return type < layout->cache.count && layout->cache.items[type] ? layout->cache.items[type]

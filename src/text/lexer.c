@@ -2,6 +2,7 @@
 
 #include "ir/type.h"
 #include "number/float_text.h"
+#include "text/chunks.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -79,16 +80,7 @@ static const char *skip_name(const char *next) {
 
 /* Likewise, for names that are often hundreds of characters long. */
 static const char *skip_long_name(const char *next, const char *end) {
-  typedef unsigned char Chunk __attribute__((vector_size(16)));
-  for (Chunk chunk; end - next >= (ptrdiff_t)sizeof chunk; next += sizeof chunk) {
-    memcpy(&chunk, next, sizeof chunk);
-    Chunk is_plain = (Chunk)((Chunk)((chunk | 0x20) - 'a') < 26) | (Chunk)((Chunk)(chunk - '0') < 10) |
-                     (Chunk)(chunk == '_');
-    uint64_t halves[2];
-    memcpy(halves, &is_plain, sizeof halves);
-    if (~(halves[0] & halves[1])) break;
-  }
-  return skip_name(next);
+  return skip_name(next + bare_chunks_length(text_between(next, end)));
 }
 
 /* ---- The words of the IR's tables ---- */

@@ -1,4 +1,5 @@
 /* The writer's cache of spellings, and the spelling of names and strings. */
+#include "text/chunks.h"
 #include "text/writing.h"
 
 Spelling spelling_add(Writer *writer, SpellingArray *cache, uint32_t handle, SpellFunction *spell) {
@@ -38,7 +39,9 @@ static char *write_escape(char *room, char character) {
 void put_quoted(Writer *writer, String text) {
   enum { PIECE = 4096, ESCAPE_LENGTH = 3 };
   put_char(writer, '"');
-  for (size_t done = 0; done < text.length;) {
+  size_t done = printable_chunks_length(text);
+  put(writer, (String){text.bytes, done});
+  while (done < text.length) {
     size_t end = MIN(text.length, done + PIECE);
     char *start = buffer_reserve(writer->out, ESCAPE_LENGTH * (end - done)), *room = start;
     for (; done < end; done++) {
@@ -55,7 +58,8 @@ void put_quoted(Writer *writer, String text) {
 void put_name(Writer *writer, char sigil, Symbol name) {
   String text = symbol_text(writer->module, name);
   bool is_bare = text.length && !is_digit(text.bytes[0]);
-  for (size_t i = 0; is_bare && i < text.length; i++) is_bare = is_name_character(text.bytes[i]);
+  for (size_t i = bare_chunks_length(text); is_bare && i < text.length; i++)
+    is_bare = is_name_character(text.bytes[i]);
   put_char(writer, sigil);
   if (is_bare) put(writer, text);
   else put_quoted(writer, text);

@@ -100,6 +100,7 @@ static const struct {
     {BODY("`%x = store i8 0, ptr %p"), "cannot have a name"},
     {BODY("`fadd i32 %n, %n"), "must be floats"},
     {BODY("`zext i32 %n to i8"), "cannot convert"},
+    {BODY("`alloca { i8, <vscale x 1 x i8> }"), "must have a size"},
     {BODY("`load i8, i32 %n"), "must be a pointer"},
     {BODY("`extractvalue { i8 } poison, 1"), "name no field"},
     {BODY("`shufflevector <1 x i8> poison, <1 x i8> poison, <1 x i32> <i32 2>"), "mask"},
