@@ -11,7 +11,7 @@ static Value described(Emitter *emitter, const Stream *stream, Value access) {
   Function *fn = emitter->fn;
   if (stream->members.count == 1 && stream->factor == 1 && !stream->reads_ahead && is_instruction(fn, access))
     attachment_set(fn, access, ATTACHMENT_TBAA,
-                   attachment_of(fn, stream_leader(stream)->instruction, ATTACHMENT_TBAA));
+                   attachment_of(fn, transfer_description(stream_leader(stream)), ATTACHMENT_TBAA));
   return access;
 }
 

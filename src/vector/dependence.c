@@ -198,8 +198,11 @@ bool order_memory(Model *model, Memory *memory, bool defers_stores) {
   find_extents(&orderer);
   Aliases aliases = {.fn = model->fn, .arena = model->arena, .loop = model->loop};
   Location *locations = arena_new(model->arena, Location, count);
-  for (uint32_t i = 0; i < count; i++)
-    locations[i] = location_anywhere(location_of(model->fn, memory->transfers.items[i]->instruction));
+  for (uint32_t i = 0; i < count; i++) {
+    const Transfer *transfer = memory->transfers.items[i];
+    locations[i] = location_anywhere(location_at(model->fn, access_pointer(model->fn, transfer->instruction),
+                                                 SIZE_ANYWHERE, transfer_description(transfer)));
+  }
 
   /* The stores come first among the transfers. */
   for (uint32_t i = 0; i < model->stores.count; i++) {

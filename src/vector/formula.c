@@ -41,6 +41,8 @@ static Formula intern(Formulas *all, FormulaRow row, bool may_trap) {
   FormulaRow *found = find(all, &row);
   if (found) {
     found->operation.flags &= row.operation.flags;
+    found->is_merged |= row.kind == FORMULA_LOAD && notes_of(all->fn, found->value)->attachments !=
+                                                        notes_of(all->fn, row.value)->attachments;
     return found;
   }
   for (uint32_t i = 0; i < row.operand_count; i++) inherit(&row, row.operands[i]);
@@ -252,6 +254,7 @@ static Formula rebuild(Rewriter *rewriter, Formula formula) {
                         ? formula_load(all, formula->value, operands[0], mask, formula->number)
                         : formula_operation(all, formula->operation, operands, formula->operand_count, mask);
   all->is_after_exit = was_after_exit;
+  all->rows.items[rebuilt->id]->is_merged |= formula->is_merged;
   return rebuilt;
 }
 

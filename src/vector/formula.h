@@ -42,6 +42,8 @@ typedef struct FormulaRow {
   Formula mask;  /* A load or division runs only where this holds. Null means always. */
   bool may_trap; /* It is a load, or a division by what may be zero. */
 
+  bool is_merged; /* It stands for loads whose alias metadata differs, so that of `value` does not hold. */
+
   /* The rest follows from the above, and covers the operands and the mask as well. */
   uint32_t id;
   StateSet states;

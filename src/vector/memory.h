@@ -33,6 +33,11 @@ typedef struct Transfer {
   uint32_t slot; /* Its position within an interleaved stride. */
 } Transfer;
 
+/* The instruction whose alias metadata holds for the transfer, or none. */
+static inline Value transfer_description(const Transfer *transfer) {
+  return !transfer->is_store && transfer->data->is_merged ? NO_VALUE : transfer->instruction;
+}
+
 typedef struct Dependence {
   const Stream *earlier;
   uint64_t distance; /* In iterations. */

@@ -279,6 +279,11 @@ static StateSet dependents_of(const Model *model, StateSet set) {
   return set;
 }
 
+bool may_flush_inputs(const Function *fn, Type type) {
+  return type_is_float(type) && attributes_denormal_mode(fn->module, function_attributes(fn),
+                                                         type == TYPE_FLOAT, SIDE_INPUT) != DENORMAL_IEEE;
+}
+
 static bool try_selection(Candidate *candidate, Permissions permissions, Strategies *strategies) {
   Relation end = predicate_is_float(candidate->family) ? RELATION_COUNT : KEY_NAN;
   for (Relation relation = KEY_LESS; relation < end; relation++) fill_column(candidate, relation);
@@ -290,7 +295,9 @@ void match_selections(Model *model, Permissions permissions, Strategies *strateg
   FormulaSet used = model_updates(model);
   for (uint32_t i = 0, tries = 0; i < used.members.count && tries < LIMIT_SELECTION_CANDIDATES; i++) {
     Contest contest;
-    if (!as_contest(used.members.items[i], &contest)) continue;
+    if (!as_contest(used.members.items[i], &contest) ||
+        may_flush_inputs(model->fn, formula_type(contest.key)))
+      continue;
     StateSet members = dependents_of(model, contest.held->states);
     if (members & strategies->assigned) continue;
     tries++;

@@ -36,8 +36,12 @@ static Value emit_here(Emitter *emitter, Expression expression, Type type) {
 static Value emit_count(Emitter *emitter) {
   const Model *model = emitter->model;
   Expression count = emitter->plan->may_finish ? model->iterations : model->last_iteration;
-  return count ? emit_here(emitter, count, model->index_type)
-               : emit_index(emitter, low_bits(type_width(emitter->fn->module, model->index_type) - 1));
+  if (!count) return emit_index(emitter, low_bits(type_width(emitter->fn->module, model->index_type) - 1));
+  Value iterations = emit_here(emitter, count, model->index_type);
+  /* Unless the last iteration leaves from the latch, it may leave before its loads. */
+  bool needs_another = emitter->plan->memory.reads_next_iteration && !model->final_exit;
+  return needs_another ? emit_intrinsic(emitter, INTRINSIC_USUB_SAT, iterations, emit_index(emitter, 1))
+                       : iterations;
 }
 
 /* Whether the arrays overlap, or the model does not apply. */

@@ -239,7 +239,7 @@ static bool pack_selections(Packer *packer, Value root) {
     links[2 * count] = link;
     links[2 * count + 1] = operand(fn, link, 0);
   }
-  if (count < SHORTEST_CHAIN) return false;
+  if (count < SHORTEST_CHAIN || may_flush_inputs(fn, type_of(fn, root))) return false;
   count = widest_pack(packer, type_of(fn, root), count);
   for (uint32_t i = 0; i < count; i++) lanes[i] = keys[count - 1 - i];
   PackTree tree = {.packer = packer, .lane_count = count};

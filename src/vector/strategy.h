@@ -133,3 +133,5 @@ Combiner key_combiner(Module *module, Type type, Predicate beats);
 void match_selections(Model *model, Permissions permissions, Strategies *strategies);
 /* Whether `next` is `guard ? payload : self`, where neither depends on any state. */
 bool match_conditional_update(Formulas *all, Formula next, Formula self, Formula *guard, Formula *payload);
+/* Whether subnormal numbers may compare as zeros, so that equal keys can differ in more than a sign. */
+bool may_flush_inputs(const Function *fn, Type type);

@@ -51,7 +51,9 @@ static bool is_always_readable(const Model *model, const Transfer *load) {
 
 static bool may_interleave(const Transfer *transfer) {
   int64_t factor = transfer->stride / transfer->size;
-  return !transfer->mask && transfer->stride % transfer->size == 0 && factor >= 2 &&
+  /* A payload may be loaded only for a winner, so it shows nothing about the other iterations. */
+  bool always_runs = !transfer->mask && (transfer->is_store || !transfer->data->is_fragile);
+  return always_runs && transfer->stride % transfer->size == 0 && factor >= 2 &&
          factor <= LIMIT_INTERLEAVE_FACTOR;
 }
 
