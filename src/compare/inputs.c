@@ -19,6 +19,7 @@ Inputs inputs_start(uint64_t seed, uint32_t trial, NumberArray mentioned, bool p
   inputs.series_start = PICK(&inputs, starts);
   inputs.surprises = PICK(&inputs, surprises);
   inputs.granule = PICK(&inputs, granules);
+  inputs.is_huge = one_in(&inputs, 6);
   inputs.may_overlap = one_in(&inputs, 3);
   inputs.may_be_poison = trial >= 16 && one_in(&inputs, 6);
   return inputs;
@@ -60,6 +61,8 @@ static Bits familiar(Inputs *inputs, Type type) {
 
 static Bits wild_integer(Inputs *inputs, uint32_t width) {
   Bits near = (Bits)nudge(inputs);
+  if (inputs->is_huge && !one_in(inputs, 4))
+    return bits_sign(width) + random_bits(&inputs->random, 1 + below(inputs, width)) * near;
   switch (below(inputs, 12)) {
   case 0: return near;
   case 1: return bits_sign(width) + near;

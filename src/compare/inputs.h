@@ -18,6 +18,7 @@ void collect_numbers(Arena *arena, Function *fn, NumberArray *numbers);
 
 typedef enum Series {
   SERIES_WILD,
+  SERIES_FLAT,
   SERIES_FEW,
   SERIES_SPREAD,
   SERIES_RISING,
@@ -37,6 +38,7 @@ typedef struct Inputs {
   uint32_t surprises;   /* How many elements in 256 are wild instead. */
   uint32_t granule;     /* The alignment of pointers. */
   bool may_overlap, may_be_poison;
+  bool is_huge; /* Wild integers are mostly near their limits. */
 
   bool has_overlap;
   uint32_t object_count;

@@ -195,8 +195,10 @@ bool is_stream_function(String name) {
 
 void require_well_defined(Machine *machine, const Datum *arguments, uint32_t count) {
   for (const Datum *argument = arguments; argument < arguments + count; argument++)
-    if (argument->shape->count && !lane_is_well_defined(argument->lanes[0]))
-      undefined(machine, "it gives poison or undef to the C library");
+    for (uint32_t i = 0; machine->is_covering && i < argument->shape->count; i++)
+      if (!lane_is_well_defined(argument->lanes[i]) ||
+          (argument->shape->slots[i].kind == KIND_POINTER && !argument->lanes[i].bits))
+        undefined(machine, "it gives poison, undef or null to the C library");
 }
 
 static bool has_signature(const Call *call, String signature) {
@@ -231,7 +233,7 @@ static bool compute_mathematics(const Call *call, String name) {
   if (!primitive.kind) primitive = primitive_of_function(name, TYPE_DOUBLE);
   if (!primitive.kind || !has_signature(call, primitive_signature(primitive))) return false;
   Machine *machine = call->machine;
-  if (machine->is_covering && call_memory_effects(machine->fn, machine->instruction))
+  if (call_memory_effects(machine->fn, machine->instruction))
     require_well_defined(machine, call->arguments, call->count);
   /* C leaves open which of two zeros fmin and fmax give. */
   bool has_either_zero = machine->is_covering &&

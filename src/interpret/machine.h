@@ -110,5 +110,5 @@ void free_allocas(Machine *machine, uint32_t kept);
 /* False if the function is none that the interpreter runs itself. */
 bool execute_library_call(Machine *machine, String name, const Datum *arguments, Datum result);
 bool is_stream_function(String name);
-/* The C library takes no poison or undef. */
+/* A covering run takes it that the C library accepts no poison, undef or null. */
 void require_well_defined(Machine *machine, const Datum *arguments, uint32_t count);

@@ -33,7 +33,8 @@ def flip_predicate(match: re.Match[str]) -> str:
 
 MUTATIONS = [
     Mutation("flipped predicate", r"(= [if]cmp (?:\w+ )*?)([osu]?)(eq|ne|lt|le|gt|ge)\b", flip_predicate),
-    Mutation("added nsw", r"= (?:add|sub|mul|shl)(?= i\d| <)", lambda match: f"{match[0]} nsw"),
+    # Not on steps of one: most are counters, which take billions of iterations to overflow, or never do.
+    Mutation("added nsw", r"= (?:add|sub|mul|shl)(?= i\d| <)(?!.*, -?1$)", lambda match: f"{match[0]} nsw"),
     Mutation("swapped select", r"(= select [^,]+, )([^,\n]+), ([^,\n]+)$",
              lambda match: f"{match[1]}{match[3]}, {match[2]}"),
     # The tail is left out.
@@ -98,7 +99,8 @@ def main() -> int:
         planter = Planter(arguments.nanopt, arguments.inputs, Path(folder), arguments.seed)
         for number in range(arguments.count):
             mutation = MUTATIONS[number % len(MUTATIONS)]
-            candidates = planter.random.choices(loops if mutation.vectorizes else files, k=ATTEMPTS_PER_MUTANT)
+            pool = loops if mutation.vectorizes else files
+            candidates = planter.random.choices(pool, k=ATTEMPTS_PER_MUTANT)
             was_caught, place = next(filter(None, (planter.plant(file, mutation) for file in candidates)))
             caught[mutation.name].append(was_caught)
             if not was_caught:

@@ -24,7 +24,8 @@ def report_on(file: Path, arguments: argparse.Namespace, output: Path) -> str | 
             return None
         result = run(arguments.nanopt, "--compare", inputs, file, output)
     else:
-        result = run(arguments.nanopt, "--validate", inputs, passes, "-disable-output", file)
+        result = run(arguments.nanopt, "--validate", inputs, passes, *arguments.flags.split(),
+                     "-disable-output", file)
     if result.returncode and "Tested " not in result.stdout:
         if run(arguments.nanopt, "-disable-output", file).returncode == 1:
             return None
@@ -34,6 +35,7 @@ def report_on(file: Path, arguments: argparse.Namespace, output: Path) -> str | 
 def main() -> int:
     parser = argument_parser(__doc__)
     parser.add_argument("--passes", default="default<O2>")
+    parser.add_argument("--flags", default="", help="more flags for nanopt, as --flags=-mcpu=znver4")
     parser.add_argument("--opt", metavar="PROGRAM", help="test this `opt` instead of nanopt")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep opt's output here for the next run")
     arguments = parser.parse_args()
@@ -41,7 +43,7 @@ def main() -> int:
     omissions: collections.Counter[str] = collections.Counter()
     with tempfile.TemporaryDirectory() as folder:
         for file in chosen_files(arguments):
-            output = (arguments.keep or Path(folder)) / f"{file.parent.name}-{crc32(bytes(file)):x}-{file.stem}.bc"
+            output = (arguments.keep or Path(folder)) / f"{file.stem}-{crc32(bytes(file)):x}.bc"
             report = report_on(file, arguments, output)
             if report is None:
                 refused += 1
