@@ -2,6 +2,7 @@
 
 scans      loops that select, search or track an extreme
 spellings  more such loops, in other spellings and types
+short      what the scans cost on 1 to 16 elements, beyond scalar code
 plain      everyday loops
 tsvc       the TSVC vectorizer suite
 optimizer  nanopt -O2 beside opt-22 -O2: time, memory, and the run time of the result
@@ -17,7 +18,7 @@ from typing import Callable
 
 from chart import bar_chart
 from folding import race_folding
-from kernels import race_kernels
+from kernels import race_kernels, race_short_runs
 from measure import BENCH, Settings
 from programs import race_compiler, race_formats, race_optimizer
 from tsvc import race_tsvc
@@ -26,6 +27,7 @@ from tsvc import race_tsvc
 SUITES: dict[str, Callable[[Settings], dict[str, float] | None]] = {
     "scans": lambda settings: race_kernels(settings, "scans.c"),
     "spellings": lambda settings: race_kernels(settings, "spellings.c"),
+    "short": race_short_runs,
     "plain": lambda settings: race_kernels(settings, "plain.c"),
     "tsvc": race_tsvc,
     "optimizer": race_optimizer,

@@ -1,5 +1,5 @@
 /* Checks one build of each kernel against a reference build, then times it beside its peers.
-   usage: race REFERENCE.so CANDIDATE.so [PEER.so...] -- KERNEL...
+   usage: race [--short] REFERENCE.so CANDIDATE.so [PEER.so...] -- KERNEL...
    Prints "kernel case ns ns ..." (candidate first), or "kernel WRONG ..." */
 #include <dlfcn.h>
 #include <math.h>
@@ -94,17 +94,22 @@ static double now_ns(void) {
   return (double)t.tv_sec * 1e9 + (double)t.tv_nsec;
 }
 
-static void race(const char *name, Type type, Kernel **kernels, int count) {
-  static const struct {
-    const char *label;
-    long n;
-    Shape shape;
-  } cases[] = {{"small", 100, RANDOM},
-               {"cached", 4096, RANDOM},
-               {"rising", 4096, RISING},
-               {"nans", 4096, SOME_NAN},
-               {"large", 1 << 20, RANDOM}};
-  for (size_t c = 0; c < sizeof cases / sizeof *cases; c++) {
+typedef struct Case {
+  const char *label;
+  long n;
+  Shape shape;
+} Case;
+
+/* Each list ends with a case of no elements. */
+static const Case usual_cases[] = {{"small", 100, RANDOM},     {"cached", 4096, RANDOM},
+                                   {"rising", 4096, RISING},   {"nans", 4096, SOME_NAN},
+                                   {"large", 1 << 20, RANDOM}, {0}};
+static const Case short_cases[] = {
+    {"1", 1, RANDOM}, {"2", 2, RANDOM}, {"3", 3, RANDOM},   {"4", 4, RANDOM},   {"7", 7, RANDOM},
+    {"8", 8, RANDOM}, {"9", 9, RANDOM}, {"12", 12, RANDOM}, {"16", 16, RANDOM}, {0}};
+
+static void race(const char *name, Type type, Kernel **kernels, int count, const Case *cases) {
+  for (size_t c = 0; cases[c].n; c++) {
     long n = cases[c].n, calls = 1 + 200000 / n, at[4];
     char *x = x_end - MAX_BYTES, *y = y_end - MAX_BYTES + 1024, *out = out_end - MAX_BYTES + 2048;
     double best[MAX_LIBS];
@@ -124,7 +129,7 @@ static void race(const char *name, Type type, Kernel **kernels, int count) {
 
 int main(int argc, char **argv) {
   void *libs[MAX_LIBS];
-  int count = 0, arg = 1;
+  int is_short = argc > 1 && !strcmp(argv[1], "--short"), count = 0, arg = 1 + is_short;
   setvbuf(stdout, 0, _IOLBF, 0);
   for (; arg < argc && strcmp(argv[arg], "--") && count < MAX_LIBS; arg++)
     if (!(libs[count++] = dlopen(argv[arg], RTLD_NOW))) return fprintf(stderr, "%s\n", dlerror()), 2;
@@ -135,6 +140,7 @@ int main(int argc, char **argv) {
     Type type = F32;
     while (type < U8 && strcmp(strrchr(name, '_'), suffix_of[type])) type++;
     for (int k = 0; k < count; k++) kernels[k] = (Kernel *)dlsym(libs[k], name);
-    if (agrees(name, type, kernels[0], kernels[1])) race(name, type, kernels + 1, count - 1);
+    if (agrees(name, type, kernels[0], kernels[1]))
+      race(name, type, kernels + 1, count - 1, is_short ? short_cases : usual_cases);
   }
 }

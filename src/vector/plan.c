@@ -10,6 +10,7 @@ enum {
   FORCED_LANES = 4,     /* When there is no target to ask. */
   SHORTEST_MAP = 4,     /* With masks, the fewest iterations for which one vector beats scalar code... */
   SHORTEST_FOLD = 8,    /* ...and when its lanes must also be combined. */
+  SHORTEST_LOCATE = 12, /* ...and then searched. */
   SHORTEST_SEARCH = 32, /* The fewest iterations that pay for handing over to scalar code and back. */
 
 };
@@ -237,6 +238,8 @@ static void shape_loops(Plan *plan) {
   plan->minimum = plan->lanes * (plan->has_single_vectors ? 1 : plan->parts);
   if (plan->tail == TAIL_MASKED)
     plan->minimum = MIN(plan->lanes, plan->model->states.count ? SHORTEST_FOLD : SHORTEST_MAP);
+  if (plan->tail == TAIL_MASKED && has_strategy(plan, STRATEGY_LOCATE))
+    plan->minimum = MAX((uint32_t)SHORTEST_LOCATE, plan->lanes / 2);
   /* A wide search seldom has to loop, and so has no branch to mispredict. */
   plan->search_lanes = plan->tail == TAIL_MASKED ? MIN(2 * plan->lanes, MAX_LANES) : plan->lanes;
   bool is_constant = plan->may_finish && !plan->may_stop && !plan->has_stretches &&
@@ -273,6 +276,8 @@ bool plan_loop(Plan *plan, Model *model, const Target *target, Request request) 
   plan->may_finish = can_finish(plan);
   if (!choose_block(plan, request)) return false;
   shape_loops(plan);
+  if (model->most_iterations < plan->minimum && !request.is_forced)
+    return refuse(model, "it has too few iterations");
   return !model->is_reshaped || (plan->may_finish && !plan->may_stop && plan->tail != TAIL_SCALAR) ||
          refuse(model, "scalar code would have to take over within a row");
 }
