@@ -145,6 +145,8 @@ static bool tails_match(const Function *fn, Tails *tails) {
   }
   uint32_t lasting = 0;
   for (uint32_t position = 0; position < operand_count(fn, model); position++) {
+    /* Around a cycle, a phi of the join would have moved on to its next value. */
+    if (block_of(fn, operand(fn, model, position)) == tails->join) return false;
     if (!operand_differs(fn, tails, position)) continue;
     for (uint32_t index = 0; index < tails->count; index++)
       if (type_of(fn, operand(fn, tails->last[index], position)) !=

@@ -270,7 +270,8 @@ bool memcpyopt_pass(PassContext *context, Function *fn) {
   const Dominators *tree = dominators_of(context, fn);
   ValueArray calls = {0};
   bool changed = false;
-  FOR_EACH_BLOCK (block, fn) changed |= merge_fills(fn, block);
+  if (attributes_allow_builtin(fn->module, function_attributes(fn), STRING("memset")))
+    FOR_EACH_BLOCK (block, fn) changed |= merge_fills(fn, block);
   for (uint32_t position = 0; position < tree->count; position++)
     FOR_EACH_INSTRUCTION (value, fn, tree->reverse_postorder[position])
       if (is_call(fn, value) && (!intrinsic_of(fn, value) || is_memory_copy(fn, value)))

@@ -75,6 +75,7 @@ typedef struct Search {
   Location location;
   uint64_t overwritten; /* A bit for each byte, while the search is still in the writer's block. */
   bool is_in_first_block;
+  bool may_resume; /* A call that does not return may come back through a `setjmp` here. */
   uint32_t steps_left;
 } Search;
 
@@ -131,7 +132,9 @@ static Outcome examine(Search *search, Value instruction) {
   if (is_plain_write(fn, instruction))
     return instruction != search->writer && completes_overwriting(search, instruction) ? GONE : UNDECIDED;
   /* A signal handler or a debugger may look at memory where the program traps or hangs. */
-  return effects_of(fn, instruction) & EFFECTS_LEAVING && !dies_on_exit(search, false) ? SEEN : UNDECIDED;
+  return effects_of(fn, instruction) & EFFECTS_LEAVING && (search->may_resume || !dies_on_exit(search, false))
+             ? SEEN
+             : UNDECIDED;
 }
 
 static Outcome scan(Search *search, Value first) {
@@ -144,9 +147,9 @@ static Outcome scan(Search *search, Value first) {
   return UNDECIDED;
 }
 
-static bool is_never_read(Aliases *aliases, const Dominators *tree, Value writer) {
+static bool is_never_read(Aliases *aliases, const Dominators *tree, Value writer, bool may_resume) {
   Function *fn = aliases->fn;
-  Search search = {aliases, writer, written_location(fn, writer), 0, true, LIMIT_STORE_STEPS};
+  Search search = {aliases, writer, written_location(fn, writer), 0, true, may_resume, LIMIT_STORE_STEPS};
   Block blocks[LIMIT_PATH_BLOCKS] = {block_of(fn, writer)};
   for (uint32_t next = 0, count = 1; next < count; next++, search.is_in_first_block = false) {
     Outcome outcome = scan(&search, next ? block_first(fn, blocks[next]) : next_instruction(fn, writer));
@@ -166,14 +169,23 @@ static bool is_never_read(Aliases *aliases, const Dominators *tree, Value writer
   return true;
 }
 
+static bool has_call_that_returns_twice(const Function *fn) {
+  for (Value value = NO_VALUE; value < fn->nodes.count; value++)
+    if (is_call(fn, value) && !intrinsic_of(fn, value) &&
+        call_has(fn, value, SLOT_FUNCTION, ATTRIBUTE_RETURNS_TWICE))
+      return true;
+  return false;
+}
+
 bool dse_pass(PassContext *context, Function *fn) {
   bool changed = erase_unread_objects(fn, context->scratch);
   const Dominators *tree = dominators_of(context, fn);
   Aliases aliases = {.fn = fn, .arena = context->scratch};
   ValueArray orphans = {0};
+  bool may_resume = has_call_that_returns_twice(fn);
   for (uint32_t position = 0; position < tree->count; position++)
     FOR_EACH_INSTRUCTION (writer, fn, tree->reverse_postorder[position]) {
-      if (!is_plain_write(fn, writer) || !is_never_read(&aliases, tree, writer)) continue;
+      if (!is_plain_write(fn, writer) || !is_never_read(&aliases, tree, writer, may_resume)) continue;
       array_push(context->scratch, &orphans, operand(fn, writer, 0));
       array_push(context->scratch, &orphans, operand(fn, writer, 1));
       instruction_erase(fn, writer);

@@ -106,3 +106,46 @@ define void @zeros_become_a_fill(ptr %p) {
   store i32 0, ptr %far
   ret void
 }
+
+; CHECK-LABEL: @freestanding_has_no_fill(
+; CHECK-NOT: memset
+; CHECK: ret
+define void @freestanding_has_no_fill(ptr %p) "no-builtins" {
+  %next = getelementptr i8, ptr %p, i64 8
+  store i64 0, ptr %p
+  store i64 0, ptr %next
+  ret void
+}
+
+declare i32 @setjmp(ptr) returns_twice
+
+; CHECK-LABEL: @long_jump_may_look(
+; CHECK: store i32 1
+define i32 @long_jump_may_look(ptr %buffer) {
+  %p = call ptr @malloc(i64 4)
+  %again = call i32 @setjmp(ptr %buffer)
+  %is_first = icmp eq i32 %again, 0
+  br i1 %is_first, label %work, label %done
+work:
+  store i32 1, ptr %p
+  call void @may_throw()
+  store i32 2, ptr %p
+  br label %done
+done:
+  %v = load i32, ptr %p
+  ret i32 %v
+}
+
+; CHECK-LABEL: @restored_stack_is_gone(
+; CHECK: @llvm.stackrestore
+; CHECK-NEXT: @llvm.memcpy{{.*}}%kept, i64 40
+define void @restored_stack_is_gone(ptr %to, i64 %n) {
+  %kept = alloca [40 x i8]
+  %mark = call ptr @llvm.stacksave()
+  %array = alloca i8, i64 %n
+  call void @produce(ptr %array)
+  call void @llvm.memcpy.p0.p0.i64(ptr %kept, ptr %array, i64 40, i1 false)
+  call void @llvm.stackrestore(ptr %mark)
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %kept, i64 40, i1 false)
+  ret void
+}
