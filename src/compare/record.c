@@ -156,10 +156,7 @@ static void follow_arguments(Machine *machine, Observation *observation, IndexAr
   for (uint32_t i = 0; i < call_argument_count(fn, call); i++) {
     Datum argument = observation->event.operands[i];
     Object *object = argument.shape->count == 1 ? object_at(machine->memory, argument.lanes[0].object) : NULL;
-    if (!object) continue;
-    bool is_copied = callee_has(machine, SLOT_PARAMETER + i, ATTRIBUTE_BYVAL);
-    if (is_copied)
-      machine_stop(machine, ENDING_UNSUPPORTED, "it passes memory by value to a function outside");
+    if (!object || callee_has(machine, SLOT_PARAMETER + i, ATTRIBUTE_BYVAL)) continue;
     Access access =
         call_argument_access(fn, call, i) & memory_access(call_memory_effects(fn, call), MEMORY_ARGUMENTS);
     if (observation->event.is_library_call) object_touch(object, (uint64_t)argument.lanes[0].bits, 1);

@@ -35,11 +35,23 @@ static const GlobalRow *find_callee(Machine *machine, Lane pointer) {
   return row;
 }
 
-static bool call_outside(Machine *machine, const GlobalRow *callee, const Datum *operands, Datum result) {
+/* The outside sees the contents of a `byval` argument, and not its address. */
+static void load_copied_arguments(Machine *machine, Datum *arguments, uint32_t count) {
+  for (uint32_t i = 0; i < count; i++) {
+    Type type = (Type)call_attribute_value(machine->fn, machine->instruction, SLOT_PARAMETER + i,
+                                           ATTRIBUTE_BYVAL, NO_TYPE);
+    if (!type) continue;
+    Lane pointer = arguments[i].lanes[0];
+    load_value(machine, pointer, 1, arguments[i] = temporary_value(machine, type));
+  }
+}
+
+static bool call_outside(Machine *machine, const GlobalRow *callee, Datum *operands, Datum result) {
   const Function *fn = machine->fn;
   Value call = machine->instruction;
   uint32_t count = call_argument_count(fn, call);
   Event event = {EVENT_CALL, symbol_text(fn->module, callee->name), .operands = operands, count};
+  load_copied_arguments(machine, operands, count);
   if (callee->name && is_builtin_call(fn, call_shape_of(fn, call), callee)) {
     event.is_library_call = is_stream_function(event.callee);
     if (event.is_library_call) require_well_defined(machine, operands, count);
@@ -57,9 +69,7 @@ static bool call_outside(Machine *machine, const GlobalRow *callee, const Datum 
     String text = symbol_text(fn->module, constant_as_inline_asm(target).text);
     event.callee = arena_format(machine->memory->arena, "asm \"%.*s\"", STRING_ARGUMENTS(text));
   } else if (!callee->name) {
-    Datum *with_target = arena_copy(machine->stack, operands, (count + 1) * sizeof *operands);
-    with_target[event.operand_count++] = operands[operand_count(fn, call) - 1];
-    event.operands = with_target;
+    operands[event.operand_count++] = operands[operand_count(fn, call) - 1];
   }
   return machine->environment->observe(machine, &event, result);
 }

@@ -136,6 +136,13 @@ define i32 @escaped_local() {
   ret i32 {{%value|5}}
 }
 
+define void @passed_by_value() {
+  %pair = alloca [2 x i8]
+  store [2 x i8] [i8 1, i8 {{2|3}}], ptr %pair
+  call void @fill(ptr byval([2 x i8]) %pair)
+  ret void
+}
+
 define void @order_of_calls() {
   call void @use(i32 {{1|2}})
   call void @use(i32 {{2|1}})
