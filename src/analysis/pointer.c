@@ -124,11 +124,10 @@ static bool add_indices(const Function *fn, Gep gep, bool allows_terms, Address 
       type = type_element(module, type, (uint64_t)number);
       continue;
     }
-    bool steps_through_lanes = position > 1 && type_is_vector(module, type);
+    if (position > 1 && type_is_tight_vector(module, type)) return false;
     if (position > 1) type = type_element(module, type, 0);
     const TypeLayout *layout = type_layout(module, type);
-    if (!layout->is_sized || layout->is_scalable || (steps_through_lanes && layout->bits != 8 * layout->size))
-      return false;
+    if (!layout->is_sized || layout->is_scalable) return false;
     offset += (uint64_t)number * layout->size;
     if (is_number) continue;
     if (!allows_terms || !index || width_of(fn, index) > width) return false;

@@ -27,7 +27,8 @@ static bool add_indices(Module *module, Type type, const Constant *indices, uint
     uint64_t index = (uint64_t)integer_to_signed(scalar_of(module, row).integer);
     bool is_field = i && type_kind(module, type) == KIND_STRUCT;
     Type measured = is_field || !i ? type : type_element(module, type, 0);
-    if (index && !type_has_fixed_size(module, measured)) return false;
+    if (index && (!type_has_fixed_size(module, measured) || (i && type_is_tight_vector(module, type))))
+      return false;
     if (index)
       sum += is_field ? type_layout(module, type)->offsets[index] : index * type_size(module, measured);
     type = is_field ? type_element(module, type, index) : measured;

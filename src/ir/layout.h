@@ -59,6 +59,14 @@ static inline bool type_has_fixed_size(Module *module, Type type) {
   return layout->is_sized && !layout->is_scalable;
 }
 
+/* Whether its lanes lie closer together than an array of them would, so that `type_size` is not their stride.
+ */
+static inline bool type_is_tight_vector(Module *module, Type type) {
+  const TypeLayout *lane =
+      type_is_vector(module, type) ? type_layout(module, type_scalar(module, type)) : NULL;
+  return lane && lane->bits != 8 * lane->size;
+}
+
 /* Address space 0's rule stands in for a space that has none. */
 const PointerRule *address_space_rule(const DataLayout *layout, uint32_t address_space);
 

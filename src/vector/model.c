@@ -163,6 +163,7 @@ static Formula translate_address(Translator *translator, Value gep) {
     Formula index = formula_of(translator, operand(fn, gep, i));
     Operation step = {.op = OP_GEP, .type = TYPE_PTR, .source_type = TYPE_I8};
     uint64_t field = 0;
+    if (i > 1 && type_is_tight_vector(module, stepped)) return NULL;
     if (i > 1 && type_kind(module, stepped) == KIND_STRUCT) {
       value_as_unsigned(fn, index->value, &field);
       index = formula_constant(
