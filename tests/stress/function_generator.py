@@ -21,9 +21,14 @@ ARITHMETIC = "add add add sub sub mul and and or xor shl lshr ashr udiv sdiv ure
 INTRINSICS = "smax smin umax umin uadd.sat usub.sat sadd.sat ssub.sat".split()
 PREDICATES = "eq eq ne ne slt sle sgt sge ult ule ugt uge".split()
 FLOAT_PREDICATES = "oeq one olt ole ogt oge ueq une ult ule ugt uge ord uno".split()
-PRELUDE = f"""target datalayout = "e-m:e-i64:64-i128:128-f80:128-n8:16:32:64-S128"
-target triple = "x86_64-unknown-linux-gnu"
-@first = global [{OBJECT_BYTES} x i8] zeroinitializer, align 16
+TARGETS = [
+    ("x86_64-unknown-linux-gnu", "e-m:e-i64:64-i128:128-f80:128-n8:16:32:64-S128"),
+    ("x86_64-unknown-linux-gnu", "e-m:e-i64:64-i128:128-f80:128-n8:16:32:64-S128"),
+    ("aarch64-unknown-linux-gnu", "e-m:e-i64:64-i128:128-n32:64-S128"),
+    ("aarch64_be-unknown-linux-gnu", "E-m:e-i64:64-i128:128-n32:64-S128"),
+    ("i686-unknown-linux-gnu", "e-m:e-p:32:32-i128:128-f64:32:64-f80:32-n8:16:32-S128"),
+]
+PRELUDE = f"""@first = global [{OBJECT_BYTES} x i8] zeroinitializer, align 16
 @second = global [{OBJECT_BYTES} x i8] zeroinitializer, align 16
 @table = constant [{OBJECT_BYTES // 4} x i32] [{", ".join(f"i32 {i * i % 11 - 3}" for i in range(64))}]
 declare void @observe(i64)
@@ -59,6 +64,7 @@ class Writer:
         self.arrays = [self.alloca(f"[{OBJECT_BYTES} x i8]") for _ in range(2)]
         self.objects = self.random.sample([*self.arrays, "%a4", "%a5", "@first", "@second"], 3)
         self.pointer = self.alloca("ptr")
+        self.recurs = self.chance(0.1)
         self.poison_rate = self.pick([0, 0, 0.05, 0.2])
 
     def pick(self, choices):
@@ -252,6 +258,8 @@ class Writer:
         else:
             temporary = self.alloca(f"[{size if length == size else 8} x i8]")
             source = self.address(size, for_reading=True)
+            if self.chance(0.5):
+                self.lines.append(f"call void @llvm.lifetime.start(ptr {temporary})")
             self.lines.append(
                 f"call void @llvm.memcpy(ptr {temporary}, ptr {source}, i64 {length}, i1 false)"
             )
@@ -400,7 +408,8 @@ class Writer:
             call = self.pick(
                 [f"memset(ptr {array}, i8 0", f"memcpy(ptr {array}, ptr {self.pick(['@table', '%a4'])}"]
             )
-            self.lines.append(f"call void @llvm.{call}, i64 {OBJECT_BYTES}, i1 false)")
+            length = self.pick([OBJECT_BYTES] * 5 + [16, 40])
+            self.lines.append(f"call void @llvm.{call}, i64 {length}, i1 false)")
         self.lines.append(f"store ptr {self.pick(self.objects)}, ptr {self.pointer}")
 
     def finish(self) -> None:
@@ -412,7 +421,10 @@ class Writer:
             total = self.emit(
                 f"add i64 {total}, {self.convert(self.emit(f'load {type}, ptr {place}'), type, 'i64')}"
             )
-        if self.chance(0.1):
+        if self.chance(0.3):
+            array = self.pick(self.arrays)
+            self.lines.append(f"call void @llvm.memcpy(ptr @second, ptr {array}, i64 16, i1 false)")
+        if self.recurs:
             rounds = self.emit("and i8 %a2, 3")
             self.end_block(f"br i1 {self.emit(f'icmp ne i8 {rounds}, 0')}, label %again, label %end", "again")
             arguments = self.arguments()
@@ -428,6 +440,8 @@ class Writer:
         self.block(depth)
         self.finish()
         kinds = [f"ptr dereferenceable({OBJECT_BYTES})" if type == "ptr" else type for type in SIGNATURE]
+        if not linkage and not self.recurs and self.chance(0.3):
+            kinds[4] += " noalias"
         parameters = ", ".join(f"{kind} noundef %a{position}" for position, kind in enumerate(kinds))
         attributes = self.pick(
             ["", "mustprogress", '"target-cpu"="x86-64-v3"' if not linkage else "noinline"]
@@ -438,7 +452,8 @@ class Writer:
 
 def generate_module(seed: int, count: int) -> str:
     """Each of the `count` public functions may call a local one of its own."""
-    parts = [PRELUDE]
+    triple, layout = TARGETS[seed % len(TARGETS)]
+    parts = [f'target triple = "{triple}"', f'target datalayout = "{layout}"', PRELUDE]
     for number in range(seed * count, (seed + 1) * count):
         parts.append(Writer(2 * number, f"local{number}", []).function("internal", 1))
         parts.append(

@@ -6,10 +6,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+from loops import machine_flags
 from trial import LEVELS, LLVM, NO_OPTIMIZER, Failure, Result
 from trial import argument_parser, front_end, optimize, run, run_in_jit, try_each
 
 SECONDS = 20
+TORTURE = "gcc.c-torture/execute"
 # Many of the programs are older than prototypes.
 OLD_C = ["-std=gnu17", "-Wno-implicit-int", "-Wno-implicit-function-declaration", "-Wno-int-conversion"]
 OLD_C += [
@@ -17,26 +19,34 @@ OLD_C += [
     "-Wno-incompatible-function-pointer-types",
     "-Wno-return-mismatch",
 ]
-MEANINGFUL_FLAGS = r"-f(?:wrapv|gnu89-inline|no-strict-\w+|no-builtin[\w-]*|common|signed-\w+)|-std=\w+"
+MEANINGFUL_FLAGS = r"-f(?:wrapv|gnu89-inline|no-strict-\w+|no-builtin[\w-]*|common|signed-\w+)|-std=[\w+]+"
 
 
-def sources(cache: Path) -> list[Path]:
-    folder = cache / "execute"
+def sources(cache: Path, name: str) -> list[Path]:
+    """The programs in a folder of GCC's test suite that are meant to be run."""
+    folder = cache / name
     if not folder.exists():
+        cache.mkdir(exist_ok=True)
         archive = next(Path("/usr/src/gcc-12").glob("gcc-12*.tar.xz"))
-        unpack = ["tar", "-C", cache, "-xf", archive, "--strip-components=4"]
-        subprocess.run([*unpack, "--wildcards", "*/gcc.c-torture/execute/*"], check=True)
-    return sorted(folder.glob("*.c")) + sorted(folder.glob("ieee/*.c"))
+        unpack = ["tar", "-C", cache, "-xf", archive, "--strip-components=3"]
+        subprocess.run([*unpack, "--wildcards", f"*/gcc/testsuite/{name}/*"], check=True)
+    files = sorted(folder.glob("*.[cC]"))
+    if name.startswith(TORTURE):
+        return files
+    return [file for file in files if re.search(rb"dg-do run|check_vect", file.read_bytes())]
 
 
 def flags_of(source: Path) -> list[str]:
     """What the program's own directives ask for on every target."""
     directives = re.findall(r"dg-(?:additional-)?options(?!.*target).*", source.read_text(errors="replace"))
-    return OLD_C + re.findall(MEANINGFUL_FLAGS, " ".join(directives))
+    flags = re.findall(MEANINGFUL_FLAGS, " ".join(directives))
+    if source.parent.name == "vect":
+        flags += machine_flags()[0]
+    return (OLD_C if source.suffix == ".c" else ["-std=gnu++14"]) + flags
 
 
 def link_and_run(inputs: list[str | Path], folder: Path) -> Result:
-    linked = run(LLVM / "clang", "-w", *inputs, "-lm", "-o", "program", folder=folder)
+    linked = run(LLVM / "clang", "-w", *inputs, "-lm", "-lstdc++", "-o", "program", folder=folder)
     return linked if linked.status else run("./program", folder=folder, seconds=SECONDS)
 
 
@@ -61,8 +71,17 @@ def attempt(source: Path, folder: Path, nanopt: Path, levels: list[str]) -> str:
 def main() -> int:
     parser = argument_parser(__doc__, count=10_000)
     parser.add_argument("--levels", nargs="+", choices=LEVELS, default=LEVELS)
+    parser.add_argument(
+        "--folders",
+        nargs="+",
+        default=[TORTURE, f"{TORTURE}/ieee"],
+        help="others, such as gcc.dg/vect or g++.dg/eh",
+    )
     arguments = parser.parse_args()
-    cases = list(enumerate(sources(arguments.nanopt.parent)))[arguments.first :][: arguments.count]
+    files = [
+        file for name in arguments.folders for file in sources(arguments.nanopt.parent / "gcc-tests", name)
+    ]
+    cases = list(enumerate(files))[arguments.first :][: arguments.count]
     return try_each(
         cases,
         lambda source, folder: attempt(source, folder, arguments.nanopt, arguments.levels),
