@@ -384,6 +384,12 @@ static bool was_there(const Function *fn, Value store) {
   return opcode_of(fn, stored) == OP_LOAD && operand(fn, stored, 0) == pointer;
 }
 
+/* Whether a later load that would heed the store might, by its type, look past the earlier access. */
+static bool may_change_type(const Function *fn, Value earlier, Value store) {
+  Metadata old = attachment_of(fn, earlier, ATTACHMENT_TBAA);
+  return old != attachment_of(fn, store, ATTACHMENT_TBAA) && (old || opcode_of(fn, earlier) == OP_LOAD);
+}
+
 bool store_repeats_contents(Walk *walk, Value store) {
   Function *fn = walk->fn;
   Value stored = operand(fn, store, 0);
@@ -395,6 +401,7 @@ bool store_repeats_contents(Walk *walk, Value store) {
   search->root.location.type_tag = NO_METADATA;
   if (search_single_path(search, store) != PROVIDER) return false;
   Provider provider = search->root.provider;
+  if (may_change_type(fn, provider.instruction, store)) return false;
   if (provider.constant) return provider.constant == stored;
   Value source = provider.instruction;
   if (is_memory_fill(fn, source)) return repeated_byte_of(fn, stored) == operand(fn, source, 1);

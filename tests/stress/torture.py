@@ -19,7 +19,9 @@ OLD_C += [
     "-Wno-incompatible-function-pointer-types",
     "-Wno-return-mismatch",
 ]
-MEANINGFUL_FLAGS = r"-f(?:wrapv|gnu89-inline|no-strict-\w+|no-builtin[\w-]*|common|signed-\w+)|-std=[\w+]+"
+MEANINGFUL_FLAGS = (
+    r"-f(?:wrapv|gnu89-inline|no-strict-\w+|no-builtin[\w-]*|check-new|common|signed-\w+)|-std=[\w+]+"
+)
 
 
 def sources(cache: Path, name: str) -> list[Path]:
