@@ -2,6 +2,8 @@
  * depends on. */
 #include "vector/carry.h"
 
+enum { NARROWEST_REGISTER = 128 };
+
 static uint8_t alignment_of(const Emitter *emitter, const Transfer *transfer) {
   return operation_of(emitter->fn, transfer->instruction)->align_log2;
 }
@@ -243,19 +245,30 @@ static Value pack(Emitter *emitter, Value data, Value mask) {
   return packed;
 }
 
-/* Packing in a register and then storing under a mask is faster than a compressing store. */
+/* Packing in a register and then storing under a mask is faster than a compressing store. But the back end
+ * packs reliably only what fills one register. */
 static void store_appended(Widener *widener, const Transfer *store) {
   Emitter *emitter = widener->emitter;
+  const Plan *plan = emitter->plan;
+  Type element = formula_type(store->data);
   uint32_t state = first_member(store->address->states);
-  Parts ends = carry_before(widener, group_of(&emitter->plan->strategies, state));
+  uint64_t bits = 8 * (uint64_t)store->size * plan->lanes;
+  bool packs =
+      packs_by_table(plan, element, plan->lanes) ||
+      (compresses(plan, element) && bits >= NARROWEST_REGISTER && bits <= plan->target.register_bits);
+  Parts ends = carry_before(widener, group_of(&plan->strategies, state));
   Value states[MAX_STATES] = {0};
   for (uint32_t part = 0; part < widener->window.parts; part++) {
-    Value mask = widen_mask(widener, store->mask, part),
-          packed = pack(emitter, widen(widener, store->data)[part], mask);
-    Value first = emit_first_lanes(emitter, emit_lane_count(emitter, mask), widener->window.lanes);
     states[state] = ends[part];
-    emit_masked_store(emitter, packed, evaluate(emitter, store->address, NO_VALUE, states, NULL), first,
-                      alignment_of(emitter, store));
+    Value mask = widen_mask(widener, store->mask, part), data = widen(widener, store->data)[part];
+    Value address = evaluate(emitter, store->address, NO_VALUE, states, NULL);
+    if (packs) {
+      Value first = emit_first_lanes(emitter, emit_lane_count(emitter, mask), plan->lanes);
+      emit_masked_store(emitter, pack(emitter, data, mask), address, first, alignment_of(emitter, store));
+    } else {
+      call_with_alignment(emitter, INTRINSIC_MASKED_COMPRESSSTORE, TYPE_VOID, (Value[]){data, address, mask},
+                          1, alignment_of(emitter, store));
+    }
   }
 }
 

@@ -22,7 +22,7 @@ static uint32_t operation_cost(const Plan *plan, Formula formula, uint32_t lanes
                      (Work){formula->operation, formula_type(formula->operands[0]), is_by_constant}, lanes);
 }
 
-static bool compresses(const Plan *plan, Type element) {
+bool compresses(const Plan *plan, Type element) {
   return plan->target.compress_width && bits_of(plan, element) >= plan->target.compress_width;
 }
 

@@ -52,5 +52,7 @@ uint32_t scalar_cost(const Plan *plan);
 uint32_t vector_cost(const Plan *plan, uint32_t lanes);
 /* The registers that a vector of the type fills. */
 uint32_t registers_for(const Plan *plan, Type type, uint32_t lanes);
+/* Whether the target has an instruction that packs the lanes of a mask together. */
+bool compresses(const Plan *plan, Type element);
 /* Whether appending looks its permutations up in a table, for want of an instruction that compresses. */
 bool packs_by_table(const Plan *plan, Type element, uint32_t lanes);
