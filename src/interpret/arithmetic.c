@@ -270,6 +270,8 @@ static Results compute_lane(Work *work) {
     check_division(work);
   for (uint32_t i = 0; i < work->count; i++) {
     Lane lane = use_lane(work->machine, work->operands[i]);
+    /* A zero that was itself computed loosely may hide a product that overflows in another order. */
+    lane.is_rounded |= lane.open && work->computation.primitive.kind == PRIMITIVE_FMUL;
     if (work->computation.flags & FLAG_NSZ && work->slots[i]->kind == KIND_FLOAT)
       lane = with_either_zero(work->machine, lane, work->slots[i]);
     /* Arithmetic may take a signaling NaN for a quiet one. */

@@ -133,8 +133,14 @@ static void finish_reduce(const Carrier *carrier, Value end, Value *states) {
   Value total = across_lanes(carrier, carrier->slots[0]);
   if (carrier->group->sum)
     total = build_resize(&carrier->emitter->builder, total, carrier->group->combiner.operation.type, false);
-  states[carrier->state] =
-      starts_in_lanes(carrier->group) ? total : combine(carrier, states[carrier->state], total);
+  Value start = states[carrier->state];
+  states[carrier->state] = starts_in_lanes(carrier->group) ? total : combine(carrier, start, total);
+  /* A NaN that no iteration touched keeps its bits. If one did, a sum or product may give that same NaN. */
+  const Combiner *combiner = &carrier->group->combiner;
+  Builder *builder = &carrier->emitter->builder;
+  if (combiner->may_skip && !combiner->is_idempotent && type_is_float(combiner->operation.type))
+    states[carrier->state] =
+        build_select(builder, build_compare(builder, FCMP_UNO, start, start), start, states[carrier->state]);
 }
 
 /* Selections */

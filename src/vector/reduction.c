@@ -54,7 +54,7 @@ bool combiner_for(Module *module, Operation operation, Combiner *combiner) {
     if (combiners[i].op != operation.op || combiners[i].intrinsic != operation.intrinsic) continue;
     *combiner = (Combiner){operation, combiners[i].reduction,
                            identity_constant(module, operation.type, combiners[i].identity),
-                           combiners[i].is_idempotent};
+                           .is_idempotent = combiners[i].is_idempotent};
     return true;
   }
   return false;
@@ -129,6 +129,7 @@ static Formula contribution(Chain *chain, Formula formula) {
     Formula if_true = contribution(chain, formula->operands[1]),
             if_false = contribution(chain, formula->operands[2]);
     if (!if_true || !if_false || formula->operands[0]->states & chain->self->states) return NULL;
+    chain->combiner.may_skip |= if_true == chain->identity || if_false == chain->identity;
     return formula_select(all, formula->operands[0], if_true, if_false);
   }
   Link link;
@@ -167,6 +168,8 @@ bool match_reduction(const Model *model, const Target *target, const State *stat
   if (!find_combiner(&chain, state->next)) return false;
   chain.identity = formula_constant(chain.all, chain.combiner.identity);
   if (!(group->input = contribution(&chain, state->next))) return false;
+  /* A start value that is never updated meets no flag, so it may be a NaN, and keeps the sign of its zero. */
+  if (chain.combiner.may_skip) chain.combiner.operation.flags &= (Flags) ~(FLAG_NNAN | FLAG_NSZ);
   group->combiner = chain.combiner;
 
   /* Where the machine is known, a selection does the float extremes better. */

@@ -212,12 +212,12 @@ static Group make_group(const Candidate *candidate, const Reading *reading, Tie 
   return group;
 }
 
-/* A lone `maxnum` replaces a NaN start with the first number, which applying it once at the end does too. */
+/* A lone `maxnum` replaces a NaN start with the first number, which applying it once at the end does too.
+ * Under a guard it might never have been applied, and then the NaN keeps its bits. */
 static bool ends_nan_start_by_itself(const Candidate *candidate, const Group *group) {
-  Formula replaced = formula_select(candidate->model->formulas, group->guard, group->key, group->held);
   return group->tie == TIE_BY_SIGN && group->members == candidate->members &&
-         keeps_everything(candidate, BOTH_NAN) &&
-         candidate->next[HELD_NAN][group->held->number] == replaced &&
+         group->guard == candidate->model->formulas->always && keeps_everything(candidate, BOTH_NAN) &&
+         candidate->next[HELD_NAN][group->held->number] == group->key &&
          candidate->leaves[HELD_NAN] == candidate->leaves[KEY_EQUAL];
 }
 

@@ -37,6 +37,7 @@ typedef struct Combiner {
   Intrinsic reduction; /* Does it across a vector. */
   Constant identity;
   bool is_idempotent;
+  bool may_skip; /* Some iterations leave the state alone. */
 } Combiner;
 
 /* Which of several equal keys wins. */
