@@ -156,12 +156,9 @@ static uint32_t natural_parts(const Plan *plan) {
   }
 
   if (accumulators) parts = MIN(parts, plan->target.register_count / 2 / accumulators);
-  /* A block of LOCATE ends in a reduction across lanes, which only a long block amortizes. Without a state,
-   * there is no latency to hide either. */
-  uint32_t budget = has_strategy(plan, STRATEGY_LOCATE)           ? 2 * BLOCK_COST
-                    : model->stores.count && !model->states.count ? BLOCK_COST / 2
-                                                                  : BLOCK_COST;
-  parts = MIN(parts, budget / vector_cost(plan, plan->lanes));
+  /* A block of LOCATE ends in a reduction across lanes, which only a long block amortizes. */
+  parts = MIN(parts, (has_strategy(plan, STRATEGY_LOCATE) ? 2 * BLOCK_COST : BLOCK_COST) /
+                         vector_cost(plan, plan->lanes));
   return floor_power_of_two(MIN(parts, model->most_iterations / plan->lanes));
 }
 
