@@ -192,6 +192,29 @@ static void compare_and_exchange(Machine *machine, Operation operation, const Da
   execute_store(machine, operation, operands[0], exchanges ? operands[2] : old);
 }
 
+static bool is_parallel(const Function *fn, Value access) {
+  return attachment_of(fn, access, ATTACHMENT_ACCESS_GROUP) ||
+         attachment_of(fn, access, ATTACHMENT_MEM_PARALLEL_LOOP_ACCESS);
+}
+
+/* The iterations of a parallel loop promise not to depend on each other. A new one is taken to begin whenever
+ * an access repeats, which may object to more than the promise covers. */
+static void check_parallel_access(Machine *machine, Lane pointer, bool writes) {
+  Arena *arena = machine->memory->arena;
+  uint64_t access = map_key_pair(machine->fn->global, machine->instruction), address = (uint64_t)pointer.bits;
+  if (map_get(&machine->parallel.by_access, access) == machine->parallel.iteration)
+    machine->parallel.iteration++;
+  uint32_t now = machine->parallel.iteration;
+  map_set(arena, &machine->parallel.by_access, access, now);
+  if (!pointer.object || object_at(machine->memory, pointer.object)->kind == OBJECT_STACK) return;
+  Map *conflicting = writes ? &machine->parallel.first_use : &machine->parallel.first_write;
+  uint32_t then = map_get(conflicting, address);
+  if (then && then != now) undefined(machine, "the iterations of a parallel loop depend on each other");
+  if (!map_get(&machine->parallel.first_use, address))
+    map_set(arena, &machine->parallel.first_use, address, now);
+  if (writes) map_set(arena, &machine->parallel.first_write, address, now);
+}
+
 /* Notes the promises about aliasing that go unchecked. */
 static void note_alias_promises(Machine *machine) {
   const Function *fn = machine->fn;
@@ -200,14 +223,14 @@ static void note_alias_promises(Machine *machine) {
   if (attachment_of(fn, access, ATTACHMENT_INVARIANT_GROUP)) unsupported(machine, "it uses !invariant.group");
   Metadata tag = attachment_of(fn, access, ATTACHMENT_TBAA);
   machine->relies_on_no_overlap |= (tag && machine->type_tag && tag != machine->type_tag) ||
-                                   attachment_of(fn, access, ATTACHMENT_NOALIAS) ||
-                                   attachment_of(fn, access, ATTACHMENT_ACCESS_GROUP) ||
-                                   attachment_of(fn, access, ATTACHMENT_MEM_PARALLEL_LOOP_ACCESS);
+                                   attachment_of(fn, access, ATTACHMENT_NOALIAS) || is_parallel(fn, access);
   if (tag) machine->type_tag = tag;
 }
 
 void execute_access(Machine *machine, Operation operation, const Datum *operands, Datum result) {
   note_alias_promises(machine);
+  if (machine->is_covering && is_parallel(machine->fn, machine->instruction))
+    check_parallel_access(machine, operands[operation.op == OP_STORE].lanes[0], operation.op != OP_LOAD);
   switch (operation.op) {
   case OP_LOAD: execute_load(machine, operation, operands[0], result); break;
   case OP_STORE: execute_store(machine, operation, operands[1], operands[0]); break;

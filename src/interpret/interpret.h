@@ -77,6 +77,11 @@ struct Machine {
   Map object_by_global, global_by_object;
   GlobalArray uninitialized;
   Metadata type_tag; /* Of the last access that had one. */
+  struct {
+    uint32_t iteration;
+    Map by_access, first_use,
+        first_write; /* Iterations: the last of an instruction, and the first at an address. */
+  } parallel;
   Ending ending;
   jmp_buf on_stop;
 };

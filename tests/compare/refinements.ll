@@ -125,3 +125,22 @@ define <2 x i64> @distances(<16 x i8> noundef %x) {
   ret <2 x i64> {{%sums|splat (i64 1576)}}
 }
 declare <2 x i64> @llvm.x86.sse2.psad.bw(<16 x i8>, <16 x i8>)
+
+; Reading a[i] for a[i + 1] breaks the promise, so only a loop of one iteration is defined.
+define void @dependent_parallel_loop(ptr %a, i8 %n) {
+start:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %start ], [ %next, %loop ]
+  %next = add i8 %i, 1
+  %from = getelementptr i32, ptr %a, i8 %i
+  %to = getelementptr i32, ptr %a, i8 %next
+  %value = load i32, ptr %from, !llvm.access.group !0
+  store i32 %value, ptr %to, !llvm.access.group !0
+  %more = icmp ult i8 %next, %n
+  br i1 {{%more|false}}, label %loop, label %done, !llvm.loop !1
+done:
+  ret void
+}
+!0 = distinct !{}
+!1 = distinct !{!1, !{!"llvm.loop.parallel_accesses", !0}}
