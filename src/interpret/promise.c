@@ -54,13 +54,17 @@ static void apply_promises(Machine *machine, const Promises *promises, Datum val
   }
 }
 
-static Promises promises_of(const Module *module, AttributeSet attributes) {
+static Promises promises_of(Module *module, AttributeSet attributes) {
   Promises promises = {0};
   const AttributeSetRow *row = attribute_set_row(module, attributes);
   for (const Attribute *attribute = row->items; attribute < row->items + row->count; attribute++) {
     switch (attribute->kind) {
     case ATTRIBUTE_RANGE: promises.range = (Constant)attribute->value; break;
     case ATTRIBUTE_NOFPCLASS: promises.excluded_classes = attribute->value; break;
+    case ATTRIBUTE_SRET: /* Comes before the attributes that override it. */
+      promises.alignment = UINT64_C(1) << type_layout(module, (Type)attribute->value)->align_log2;
+      promises.dereferenceable = type_store_size(module, (Type)attribute->value);
+      break;
     case ATTRIBUTE_ALIGN: promises.alignment = attribute->value; break;
     case ATTRIBUTE_DEREFERENCEABLE: promises.dereferenceable = attribute->value; break;
     case ATTRIBUTE_DEREFERENCEABLE_OR_NULL: promises.dereferenceable_or_null = attribute->value; break;

@@ -85,6 +85,18 @@ static Lane evaluate_lane(Machine *machine, Opcode op, const Datum *operands, co
   }
 }
 
+/* An older spelling of `nsz`, for a whole function. */
+static Flags implied_flags(const Machine *machine, Operation operation) {
+  const Module *module = machine_module(machine);
+  bool applies =
+      machine->is_covering && operation.op == OP_SELECT && type_is_float(type_scalar(module, operation.type));
+  return applies && string_is(attributes_string(module, function_attributes(machine->fn),
+                                                "no-signed-zeros-fp-math"),
+                              "true")
+             ? FLAG_NSZ
+             : 0;
+}
+
 void interpret_operation(Machine *machine, Operation operation, const Datum *operands, uint32_t count,
                          Datum result) {
   Primitive primitive = primitive_of(operation);
@@ -108,7 +120,7 @@ void interpret_operation(Machine *machine, Operation operation, const Datum *ope
   } else {
     for (uint32_t i = 0; i < result.shape->count; i++)
       result.lanes[i] = evaluate_lane(machine, operation.op, operands, &result.shape->slots[i], i);
-    apply_float_flags(machine, operation.flags, result);
+    apply_float_flags(machine, operation.flags | implied_flags(machine, operation), result);
   }
 }
 
