@@ -28,8 +28,10 @@ Value emit_operation(Emitter *emitter, Operation operation, const Value *operand
   return build(builder, operation, operands, count);
 }
 
+/* The first iteration has not met the step yet, so a step of poison must not reach it. */
 Value emit_affine(Emitter *emitter, Type type, Value start, Value step, Value iteration) {
   Builder *builder = &emitter->builder;
+  step = build_unary(builder, OP_FREEZE, step, 0);
   Value offset =
       emit_binary(emitter, OP_MUL, build_resize(builder, iteration, type_of(emitter->fn, step), false), step);
   return type == TYPE_PTR ? build_gep(builder, TYPE_I8, start, offset, 0)
@@ -123,7 +125,8 @@ static Parts widen_affine(Widener *widener, Formula affine) {
   Value first = evaluate_affine(emitter, affine, widener->window.index);
   if (!affine->varies) return same_in_all_parts(widener, hoist_splat(emitter, first, lanes));
   Type type = step_type(emitter, affine);
-  Value steps = hoist_splat(emitter, hoist_expression(emitter, affine->evolution.step, type), lanes),
+  Expression step = expression_freeze(model_expressions(emitter->model), affine->evolution.step);
+  Value steps = hoist_splat(emitter, hoist_expression(emitter, step, type), lanes),
         *parts = new_parts(widener);
   if (formula_type(affine) != TYPE_PTR) first = build_splat(builder, first, lanes);
   for (uint32_t part = 0; part < widener->window.parts; part++) {
