@@ -16,8 +16,11 @@ typedef struct CalleeSummary {
   bool is_straight;    /* One block that ends in `ret`. */
   const Block *blocks; /* The reachable ones, in reverse postorder. */
   uint32_t block_count;
-  uint32_t loop_size; /* Of the blocks in loops. */
+  uint32_t expanding_size; /* Of the loops that are likely to be unrolled or vectorized. */
 } CalleeSummary;
+
+/* What an instruction counts for in a callee's size. */
+uint32_t inlined_size(const Function *fn, Value value);
 
 /* The summary lives in `arena`. */
 const CalleeSummary *summarize_callee(Function *callee, Arena *arena);

@@ -29,17 +29,16 @@ typedef struct Estimate {
 /* An access to the caller's alloca is free, since it will probably become a register. */
 static int64_t remaining_size(Estimate *estimate, Value value) {
   Function *fn = estimate->callee;
-  if (opcode_of(fn, value) == OP_RET ||
-      (estimate->constants[value] = fold_supposing(fn, estimate->constants, value)))
-    return 0;
+  estimate->constants[value] = fold_supposing(fn, estimate->constants, value);
+  if (estimate->constants[value]) return 0;
   if (is_plain_access(fn, value) && estimate->is_local[access_pointer(fn, value)]) return 0;
   if (is_constant_offset_supposing(fn, estimate->constants, value)) {
     estimate->is_local[value] = estimate->is_local[operand(fn, value, 0)];
     return 0;
   }
-  int64_t size = instruction_size(fn, value);
+  int64_t size = inlined_size(fn, value);
   if (!is_call(fn, value) || intrinsic_of(fn, value)) return size;
-  return size + LIMIT_CALL_PENALTY - (estimate->constants[call_callee(fn, value)] ? BONUS_DIRECT_CALL : 0);
+  return size - (estimate->constants[call_callee(fn, value)] ? BONUS_DIRECT_CALL : 0);
 }
 
 static void estimate_block(Estimate *estimate, Block block) {
@@ -121,8 +120,8 @@ const char *inlining_drawback(PassContext *context, Function *caller, Value call
 
   int64_t threshold = instruction_size(caller, call) + LIMIT_CALL_PENALTY;
   if (caller->uses.count < LIMIT_CALLER_OPERANDS) threshold += threshold_for(context, caller, call, summary);
-  /* A loop gains little from inlining, and has yet to be vectorized or unrolled in every copy. */
-  threshold -= MIN(summary->loop_size, (uint32_t)MAX_LOOP_PENALTY);
+  /* Some loops have yet to be vectorized or unrolled in every copy. */
+  threshold -= MIN(summary->expanding_size, (uint32_t)MAX_LOOP_PENALTY);
   if (summary->size <= threshold) return NULL;
   /* Down a chain of last calls, the same code would be copied and simplified again at every link. */
   if (is_last && !function_has(callee, ATTRIBUTE_COLD) && summary->size <= LIMIT_LAST_CALLEE &&

@@ -32,16 +32,23 @@ static void summarize_call(CalleeSummary *summary, const Function *fn, Value cal
   if (intrinsic) return;
   if (call_has(fn, call, SLOT_FUNCTION, ATTRIBUTE_RETURNS_TWICE))
     summary->obstacle = "it has a call that returns twice";
-  summary->size += LIMIT_CALL_PENALTY;
   summary->has_musttail_call |= operation_of(fn, call)->tail == TAIL_MUST;
   summary->passes_vectors |= type_is_vector(module, type_of(fn, call));
   for (uint32_t i = 0; i < call_argument_count(fn, call); i++)
     summary->passes_vectors |= type_is_vector(module, type_of(fn, operand(fn, call, i)));
 }
 
+uint32_t inlined_size(const Function *fn, Value value) {
+  Opcode op = opcode_of(fn, value);
+  /* Writing half a 64-bit register clears the rest. */
+  if (op == OP_RET || (op == OP_ZEXT && type_of(fn, operand(fn, value, 0)) == TYPE_I32)) return 0;
+  bool is_real_call = is_call(fn, value) && !intrinsic_of(fn, value);
+  return instruction_size(fn, value) + (is_real_call ? LIMIT_CALL_PENALTY : 0);
+}
+
 static void summarize_instruction(CalleeSummary *summary, const Function *fn, Value value) {
   Opcode op = opcode_of(fn, value);
-  if (op != OP_RET) summary->size += instruction_size(fn, value);
+  summary->size += inlined_size(fn, value);
   if (op == OP_INDIRECTBR || op == OP_CALLBR) summary->obstacle = "it has an indirect branch";
   if (type_of(fn, value) == TYPE_TOKEN) summary->obstacle = "it defines a token";
   if (is_call(fn, value)) summarize_call(summary, fn, value);
@@ -59,6 +66,30 @@ static void summarize_instruction(CalleeSummary *summary, const Function *fn, Va
     summary->stack_bytes = UINT64_MAX;
 }
 
+/* The branch compares a header phi, or its next value, with a constant. */
+static bool tests_counter_against_constant(const Function *fn, const Loop *loop, Value branch) {
+  if (opcode_of(fn, branch) != OP_BRANCH) return false;
+  Value test = operand(fn, branch, 0);
+  if (opcode_of(fn, test) != OP_ICMP || !is_constant(fn, operand(fn, test, 1))) return false;
+  Value counter = operand(fn, test, 0);
+  if (opcode_of(fn, counter) == OP_ADD) counter = operand(fn, counter, 0);
+  return opcode_of(fn, counter) == OP_PHI && block_of(fn, counter) == loop->header &&
+         operand_count(fn, counter) == 2 && phi_increment(fn, loop, counter);
+}
+
+/* Whether the loop is likely to be unrolled or vectorized: it counts to a constant, or has one exit and no
+ * call. */
+static bool may_be_expanded(const Function *fn, const Loop *loop, Arena *arena) {
+  if (loop->height) return false;
+  EdgeArray exits = loop_exit_edges(fn, loop, arena);
+  for (uint32_t i = 0; i < exits.count; i++)
+    if (tests_counter_against_constant(fn, loop, use_user(fn, exits.items[i]))) return true;
+  FOR_EACH_LOOP_BLOCK (block, loop)
+    FOR_EACH_INSTRUCTION (value, fn, block)
+      if (is_call(fn, value) && !intrinsic_of(fn, value)) return false;
+  return exits.count == 1;
+}
+
 static void summarize_shape(CalleeSummary *summary, Function *callee, Arena *arena) {
   Arena *scratch = &callee->module->scratch;
   ArenaMark mark = arena_mark(scratch);
@@ -68,10 +99,11 @@ static void summarize_shape(CalleeSummary *summary, Function *callee, Arena *are
   summary->block_count = tree->count;
   summary->is_reducible = !forest->has_irreducible_cycle;
   summary->has_cycle = forest->count || forest->has_irreducible_cycle;
-  for (uint32_t i = 0; i < tree->count; i++)
-    if (innermost_loop(forest, tree->reverse_postorder[i]))
-      FOR_EACH_INSTRUCTION (value, callee, tree->reverse_postorder[i])
-        summary->loop_size += instruction_size(callee, value);
+  for (uint32_t i = 0; i < forest->count; i++) {
+    if (!may_be_expanded(callee, forest->loops[i], scratch)) continue;
+    FOR_EACH_LOOP_BLOCK (block, forest->loops[i])
+      FOR_EACH_INSTRUCTION (value, callee, block) summary->expanding_size += instruction_size(callee, value);
+  }
   arena_release(scratch, mark);
 }
 

@@ -118,6 +118,7 @@ enum {
   LIMIT_LAST_CALLEE = 3000,       /* The size of a local function that is inlined into its only call. */
   LIMIT_LAST_CALL_CHAIN = 6,      /* Such functions, one inside the other. */
   LIMIT_ESTIMATED_CALLEE = 2000,  /* The size of a function in which constant arguments are followed. */
+  LIMIT_CALLEE_IN_CYCLE = 600,    /* Operands of a function that goes before its callers in a cycle. */
   LIMIT_CALLER_OPERANDS = 200000, /* Beyond this, only calls are inlined that make the module no larger. */
   LIMIT_ARGUMENT_SCOPES = 8,      /* `noalias` arguments of one call that become alias scopes. */
   LIMIT_INLINED_STACK = 65536,    /* Bytes of a callee's frame. */
