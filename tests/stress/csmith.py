@@ -33,7 +33,7 @@ def attempt(seed: int, folder: Path, nanopt: Path) -> str:
     shape += ["--max-expr-complexity", str(choose.randint(2, 8)), "--max-array-dim", "2"]
     levels = choose.choice([["O2", "O3"], ["O3", "O1"], ["O2", "O1"], ["Os", "O3"], ["Oz", "O2"]])
     flags = [f"-{levels[0]}", *choose.choice(machine_flags()), *choose.choice([[], [], [], ["-g"]])]
-    flags += choose.choice([[], [], [], ["-Dstatic="], ["-fno-inline-functions"]])
+    flags += choose.choice([[], [], [], ["-Dstatic=", "-fgnu89-inline"], ["-fno-inline-functions"]])
 
     if run("csmith", "--seed", str(seed), "--no-argc", *shape, "-o", source, folder=folder).status:
         return "that Csmith could not write"

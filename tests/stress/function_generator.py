@@ -65,7 +65,7 @@ class Writer:
         self.objects = self.random.sample([*self.arrays, "%a4", "%a5", "@first", "@second"], 3)
         self.pointer = self.alloca("ptr")
         self.recurs = self.chance(0.1)
-        self.poison_rate = self.pick([0, 0, 0.05, 0.2])
+        self.poison_rate = [0, 0, 0.05, 0.2][seed // 2 % 4]  # The same as its callee's.
 
     def pick(self, choices):
         return self.random.choice(choices)
@@ -219,6 +219,12 @@ class Writer:
 
     # Statements
 
+    def write(self, type: str, value: str, place: str) -> None:
+        """Poison stays out of arrays: a small copy that becomes an integer would spread it, as in LLVM."""
+        if self.poison_rate:
+            value = self.emit(f"freeze {type} {value}")
+        self.lines.append(f"store {type} {value}, ptr {place}, align 1")
+
     def assign(self, depth: int) -> None:
         place, type = self.pick(self.variables)
         self.lines.append(f"store {type} {self.value(type)}, ptr {place}")
@@ -232,7 +238,7 @@ class Writer:
     def store(self, depth: int) -> None:
         type = self.pick([type for type in self.types if type != "i1"] or ["i8"])
         value = self.value(type, self.pick([0, 0, 2]))
-        self.lines.append(f"store {type} {value}, ptr {self.address(SIZES[type])}, align 1")
+        self.write(type, value, self.address(SIZES[type]))
 
     def store_row(self, depth: int) -> None:
         """One operation on neighbouring elements, in any order."""
@@ -246,13 +252,14 @@ class Writer:
             )
             result = self.emit(f"{self.flagged(opcode)} {type} {loaded}, {other}")
             place = self.emit(f"getelementptr {type}, ptr {target}, i64 {lane}")
-            self.lines.append(f"store {type} {result}, ptr {place}, align 1")
+            self.write(type, result, place)
 
     def transfer(self, depth: int) -> None:
         size = self.pick([1, 3, 4, 8, 8, 12, 16, 16, 32])
         length = self.small("i64") if self.chance(0.1) else size
         if self.chance(0.3):
-            call = f"memset(ptr {self.address(size)}, i8 {self.value('i8', 0)}"
+            byte = self.constant("i8") if self.poison_rate else self.value("i8", 0)
+            call = f"memset(ptr {self.address(size)}, i8 {byte}"
         elif self.chance(0.5):
             call = f"memmove(ptr {self.address(size)}, ptr {self.address(size, for_reading=True)}"
         else:
@@ -291,7 +298,7 @@ class Writer:
         )
         loaded = self.emit(f"load {type}, ptr {source}, align 1")
         changed = self.emit(f"{'fsub' if type in FLOATS else 'sub'} {type} {other}, {loaded}")
-        self.lines.append(f"store {type} {self.pick([other, loaded, changed])}, ptr {target}, align 1")
+        self.write(type, self.pick([other, loaded, changed]), target)
         for (place, head, counter), bound in zip(reversed(nest), bounds):
             self.lines.append(f"store i64 {self.emit(f'add nsw i64 {counter}, 1')}, ptr {place}")
             following = self.label()
