@@ -61,15 +61,16 @@ enum {
   LIMIT_THREADING_DEPTH = 4,       /* Instructions between a phi and the condition that it decides. */
   LIMIT_THREADED_STEPS = 64,       /* Phis and instructions of a block that threading copies. */
   LIMIT_THREADED_COST = 6,         /* What such a copy may cost. */
-  LIMIT_THREADED_EDGES = 128,      /* Edges into that block. */
-  LIMIT_LISTED_VALUES = 64,        /* Values in a condition that becomes a switch, or the reverse. */
-  LIMIT_LISTED_RANGE = 8,          /* Those that one of its comparisons may add. */
-  LIMIT_SHARED_TAILS = 16,         /* Blocks whose common end is merged. */
-  LIMIT_STORE_STEPS = 150,         /* Instructions searched for a reader of a store. */
-  LIMIT_MERGED_STORES = 64,        /* Stores that become one memset. */
-  LIMIT_DEBUG_EXPRESSION = 64,     /* Elements of an expression that stands in for erased instructions. */
-  LIMIT_TEMPORARY_USES = 64,       /* Uses of a temporary that is replaced by what it is copied to or from. */
-  LIMIT_REGROUPED_TERMS = 32,      /* Terms of a sum or product that is regrouped. */
+  LIMIT_THREADING_REPAIR = 32, /* Blocks that SSA repair searches in one run, per block of the function. */
+  LIMIT_THREADED_EDGES = 128,  /* Edges into that block. */
+  LIMIT_LISTED_VALUES = 64,    /* Values in a condition that becomes a switch, or the reverse. */
+  LIMIT_LISTED_RANGE = 8,      /* Those that one of its comparisons may add. */
+  LIMIT_SHARED_TAILS = 16,     /* Blocks whose common end is merged. */
+  LIMIT_STORE_STEPS = 150,     /* Instructions searched for a reader of a store. */
+  LIMIT_MERGED_STORES = 64,    /* Stores that become one memset. */
+  LIMIT_DEBUG_EXPRESSION = 64, /* Elements of an expression that stands in for erased instructions. */
+  LIMIT_TEMPORARY_USES = 64,   /* Uses of a temporary that is replaced by what it is copied to or from. */
+  LIMIT_REGROUPED_TERMS = 32,  /* Terms of a sum or product that is regrouped. */
 
   /* Loops */
   LIMIT_EXPRESSION_TERMS = 8,        /* In one symbolic sum. */

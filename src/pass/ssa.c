@@ -129,7 +129,7 @@ void ssa_rewrite_use(SsaUpdater *ssa, Use use) {
   use_set(ssa->fn, use, value);
 }
 
-void ssa_merge_twin(Function *fn, Arena *arena, Value original, Block twin_block, Value twin) {
+uint32_t ssa_merge_twin(Function *fn, Arena *arena, Value original, Block twin_block, Value twin) {
   Block home = block_of(fn, original);
   SsaUpdater ssa = ssa_start(fn, arena, type_of(fn, original), notes_of(fn, original)->name);
   /* The new phis' own uses go to the front of the list, which the walk has passed. */
@@ -138,4 +138,5 @@ void ssa_merge_twin(Function *fn, Arena *arena, Value original, Block twin_block
     if (!ssa.at_end.count) ssa_define(&ssa, home, original), ssa_define(&ssa, twin_block, twin);
     ssa_rewrite_use(&ssa, use);
   }
+  return ssa.at_start.count;
 }

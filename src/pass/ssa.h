@@ -33,5 +33,5 @@ Value ssa_value_at_start(SsaUpdater *ssa, Block block);
 void ssa_rewrite_use(SsaUpdater *ssa, Use use);
 
 /* The usual case: an instruction now has a twin, which is its value at the end of another block. Rewrites
- * the uses that its own block does not cover. */
-void ssa_merge_twin(Function *fn, Arena *arena, Value original, Block twin_block, Value twin);
+ * the uses that its own block does not cover, and returns how many blocks that searched. */
+uint32_t ssa_merge_twin(Function *fn, Arena *arena, Value original, Block twin_block, Value twin);

@@ -256,7 +256,8 @@ static bool simplify_flow(PassContext *context, Function *fn, bool threads_condi
                .builds_tables = has_parameter(parameters, "switch-to-lookup"),
                .threads_conditions = threads_conditions,
                .has_convergence_cycles = cycle_mark != NO_SYMBOL,
-               .copies_left = fn->blocks.count};
+               .copies_left = fn->blocks.count,
+               .repair_steps_left = (int64_t)LIMIT_THREADING_REPAIR * fn->blocks.count};
   bool changed = false;
   FOR_EACH_BLOCK (block, fn) changed |= cut_undefined_tail(&flow, block);
   if (fn->entry == fn->last_block) return changed;

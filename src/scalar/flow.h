@@ -21,6 +21,7 @@ typedef struct Flow {
   bool threads_conditions;     /* Threads jumps by what branches imply, and not only by constant phis. */
   bool has_convergence_cycles; /* The module uses `llvm.experimental.convergence.loop`. */
   uint32_t copies_left;        /* For threading. */
+  int64_t repair_steps_left;   /* Blocks that threading may yet search to repair SSA form. */
   BlockArray queue;
   Array(BlockFlags) flags;            /* By Block. */
   Map switch_cases;            /* By switch and constant: nonzero if that was ever one of its cases. */

@@ -142,8 +142,8 @@ static void thread_through(Flow *flow, BlockArray sources, Block block, Block ex
   for (Value value = block_first(fn, block); value != terminator; value = next_instruction(fn, value))
     if (has_uses(fn, value)) array_push(flow->arena, &originals, value);
   for (uint32_t position = 0; position < originals.count; position++)
-    ssa_merge_twin(fn, flow->arena, originals.items[position], copy,
-                   cloned_value(&cloner, originals.items[position]));
+    flow->repair_steps_left -= ssa_merge_twin(fn, flow->arena, originals.items[position], copy,
+                                              cloned_value(&cloner, originals.items[position]));
   erase_if_dead(fn, cloned_value(&cloner, operand(fn, terminator, 0)));
   flow_revisit(flow, exit);
   flow_revisit(flow, copy);
@@ -211,7 +211,7 @@ bool thread_jumps(Flow *flow, Block block) {
   Opcode op = opcode_of(fn, terminator);
   if ((op != OP_BRANCH && op != OP_SWITCH) || !has_predecessors(fn, block) || sole_predecessor(fn, block) ||
       flow_flags(flow, block)->is_loop_header || !(flow->threads_conditions || has_phis(fn, block)) ||
-      operand_count(fn, terminator) > LIMIT_PHI_SIZE || !flow->copies_left)
+      operand_count(fn, terminator) > LIMIT_PHI_SIZE || !flow->copies_left || flow->repair_steps_left <= 0)
     return false;
   uint32_t cost = copy_cost(fn, block), count = 0;
   if (cost > (!flow->threads_conditions || flow->options->size_level > 1 ? LIMIT_THREADED_COST / 3
