@@ -58,6 +58,7 @@ enum {
   LIMIT_SPECULATED_COST = 4,       /* What both arms of a branch may cost to become selects. */
   LIMIT_SELECTS = 4,               /* Selects that replace one branch. */
   LIMIT_MERGED_CONDITION_COST = 2, /* What the second condition of && or || may cost to lose its branch. */
+  LIMIT_LIVE_BLOCKS = 4096,        /* Blocks searched to learn where a promoted variable needs no phi. */
   LIMIT_THREADING_DEPTH = 4,       /* Instructions between a phi and the condition that it decides. */
   LIMIT_THREADED_STEPS = 64,       /* Phis and instructions of a block that threading copies. */
   LIMIT_THREADED_COST = 6,         /* What such a copy may cost. */

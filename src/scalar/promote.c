@@ -129,13 +129,18 @@ static bool needs_no_phi(const Promotion *promotion, const Variable *variable) {
   return true;
 }
 
-static void mark_live_blocks(Promotion *promotion, uint32_t index) {
+/* False if it gives up. The variable then counts as live everywhere, which may add dead phis. */
+static bool mark_live_blocks(Promotion *promotion, uint32_t index) {
   BlockState *blocks = promotion->blocks;
   FOR_EACH_LINK (reader, promotion, promotion->variables[index].readers) {
     blocks[reader.block].is_live = index;
     array_push(promotion->arena, &promotion->pending, reader.block);
   }
-  while (promotion->pending.count) {
+  for (uint32_t steps = 0; promotion->pending.count; steps++) {
+    if (steps == LIMIT_LIVE_BLOCKS) {
+      promotion->pending.count = 0;
+      return false;
+    }
     Block block = array_pop(&promotion->pending);
     FOR_EACH_PREDECESSOR (predecessor, promotion->fn, block) {
       if (blocks[predecessor].is_live == index || blocks[predecessor].defines == index) continue;
@@ -143,6 +148,7 @@ static void mark_live_blocks(Promotion *promotion, uint32_t index) {
       array_push(promotion->arena, &promotion->pending, predecessor);
     }
   }
+  return true;
 }
 
 static void create_phi(Promotion *promotion, uint32_t index, Block block) {
@@ -164,13 +170,13 @@ static void place_phis(Promotion *promotion, uint32_t index) {
   if (needs_no_phi(promotion, variable)) return;
   if (!promotion->has_frontiers) find_frontiers(promotion);
   FOR_EACH_LINK (store, promotion, variable->stores) blocks[store.block].defines = index;
-  mark_live_blocks(promotion, index);
+  bool prunes = mark_live_blocks(promotion, index);
   FOR_EACH_LINK (store, promotion, variable->stores)
     array_push(promotion->arena, &promotion->pending, store.block);
   while (promotion->pending.count) {
     Block block = array_pop(&promotion->pending);
     FOR_EACH_LINK (join, promotion, blocks[block].frontier) {
-      if (blocks[join.block].has_phi == index || blocks[join.block].is_live != index) continue;
+      if (blocks[join.block].has_phi == index || (prunes && blocks[join.block].is_live != index)) continue;
       create_phi(promotion, index, join.block);
       if (blocks[join.block].defines != index) array_push(promotion->arena, &promotion->pending, join.block);
     }
