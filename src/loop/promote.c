@@ -55,6 +55,27 @@ static Access interference(LoopSurvey *survey, const Group *group) {
   return found;
 }
 
+/* C lets a store change the type of the memory that it overwrites. So types do not tell two stores apart, and
+ * one that may come after the group's last must stay after it. */
+static bool may_be_overwritten(LoopSurvey *survey, const Group *group) {
+  Function *fn = survey->fn;
+  Location untyped = group->location;
+  untyped.type_tag = NO_METADATA;
+  uint32_t last = 0;
+  for (uint32_t i = 0; i < group->members.count; i++) {
+    Value member = survey->accesses.items[group->members.items[i]].instruction;
+    bool is_in_every_round = innermost_loop(survey->loop->forest, block_of(fn, member)) == survey->loop &&
+                             dominates(survey->tree, block_of(fn, member), survey->funnel);
+    if (opcode_of(fn, member) == OP_STORE && is_in_every_round) last = group->members.items[i];
+  }
+  for (uint32_t i = last; group->location.type_tag && i < survey->accesses.count; i++) {
+    LoopAccess *access = &survey->accesses.items[i];
+    if (!is_member(survey, group, access) && access_conflict(survey, access, &untyped, ACCESS_WRITE))
+      return true;
+  }
+  return false;
+}
+
 /* Whether nobody can tell if the stores happen once, at the exits. */
 static bool stores_may_sink(const LoopSurvey *survey, const Group *group) {
   Function *fn = survey->fn;
@@ -136,7 +157,7 @@ static bool try_to_promote(LoopSurvey *survey, LoopAccess *store, bool *is_tried
   if (!group.is_accessed && !is_dereferenceable(fn, group.location.pointer, group.location.size, 0))
     return false;
   Access others = interference(survey, &group);
-  bool sinks_stores = !others && stores_may_sink(survey, &group);
+  bool sinks_stores = !others && stores_may_sink(survey, &group) && !may_be_overwritten(survey, &group);
   if (others & ACCESS_WRITE || !(sinks_stores || group.has_loads)) return false;
   promote(survey, &group, sinks_stores);
   return true;

@@ -309,7 +309,18 @@ Parts widen_load(Widener *widener, Formula load) {
   return parts;
 }
 
-/* Whether any lane stores; true unless every store has a condition. */
+/* Whether the stores need loads that their conditions do not. */
+static bool has_loads_left(const Widener *widener) {
+  const Memory *memory = &widener->emitter->plan->memory;
+  for (uint32_t i = 0; i < memory->transfers.count; i++) {
+    const Transfer *transfer = memory->transfers.items[i];
+    if (!transfer->is_store && transfer->is_in_body && !widener->loaded[transfer->stream->number])
+      return true;
+  }
+  return false;
+}
+
+/* Whether any lane stores; true unless every store has a condition, and skipping them would save loads. */
 static Value may_store(Widener *widener) {
   Emitter *emitter = widener->emitter;
   const Memory *memory = &emitter->plan->memory;
@@ -327,6 +338,7 @@ static Value may_store(Widener *widener) {
       lanes = lanes ? emit_binary(emitter, OP_OR, lanes, mask) : mask;
     }
   }
+  if (!has_loads_left(widener)) return value_bool(emitter->fn, true);
   return build_intrinsic(&emitter->builder, INTRINSIC_REDUCE_OR, TYPE_I1, &lanes, 1, 0);
 }
 
