@@ -75,6 +75,17 @@ void function_free_workspace(Module *module, Function *workspace) {
   free_tables(workspace);
 }
 
+static void prefetch_bytes(const void *bytes, size_t size) {
+  enum { CACHE_LINE = 64, MOST_BYTES = 128 << 10 };
+  for (size_t offset = 0; offset < MIN(size, (size_t)MOST_BYTES); offset += CACHE_LINE)
+    __builtin_prefetch((const char *)bytes + offset);
+}
+
+void function_prefetch(const Function *fn) {
+#define PREFETCH(table) prefetch_bytes(fn->table.items, fn->table.count * sizeof *fn->table.items);
+  FOR_EACH_BODY_TABLE(PREFETCH)
+}
+
 /* Constants are numbered densely, so their low bits make a good hash. */
 static Value *bucket_of(const Function *fn, Constant constant) {
   return &fn->constant_buckets.items[constant & (fn->constant_buckets.count - 1)];

@@ -81,6 +81,10 @@ void function_free_workspace(Module *module, Function *workspace);
 /* Drops erased and unused rows, and renumbers the rest in layout order. All handles die. */
 void function_compact(Function *fn);
 
+/* For a sweep over a whole module, which finds each body out of cache: starts to fetch all of its rows at
+ * once, which is much quicker than missing them one by one. */
+void function_prefetch(const Function *fn);
+
 static inline GlobalRow *function_global(const Function *fn) { return global_row(fn->module, fn->global); }
 static inline String function_name(const Function *fn) {
   return symbol_text(fn->module, function_global(fn)->name);

@@ -216,12 +216,10 @@ static void mangle(const Module *module, Buffer *out, Type type) {
   }
 }
 
-String intrinsic_name(Module *module, Arena *arena, Intrinsic intrinsic, Type function_type) {
-  Signature signature = parse_signature(intrinsic);
-  Type overloads[MAX_TERMS + 1];
-  if (!match_signature(module, &signature, function_type, overloads)) return (String){0};
+String intrinsic_name_with_suffixes(Module *module, Arena *arena, String base, const Type *overloads) {
+
   Buffer name = {.heap = module->heap};
-  buffer_add_format(&name, "llvm.%s", intrinsic_table[intrinsic].name);
+  buffer_add_format(&name, "llvm.%.*s", STRING_ARGUMENTS(base));
   for (const Type *overload = overloads; *overload; overload++) {
     buffer_add_char(&name, '.');
     mangle(module, &name, *overload);
@@ -231,8 +229,14 @@ String intrinsic_name(Module *module, Arena *arena, Intrinsic intrinsic, Type fu
   return copy;
 }
 
-/* Tells ".i32" from ".element.unordered.atomic", which makes the name another intrinsic's. */
-static bool is_type_suffix(String suffix) {
+String intrinsic_name(Module *module, Arena *arena, Intrinsic intrinsic, Type function_type) {
+  Signature signature = parse_signature(intrinsic);
+  Type overloads[MAX_TERMS + 1];
+  if (!match_signature(module, &signature, function_type, overloads)) return (String){0};
+  return intrinsic_name_with_suffixes(module, arena, string_from(intrinsic_table[intrinsic].name), overloads);
+}
+
+bool intrinsic_is_type_suffix(String suffix) {
   if (!string_starts_with(suffix, STRING("."))) return false;
   for (size_t i = 1; i < suffix.length && suffix.bytes[i] != '.'; i++)
     if (suffix.bytes[i] == '_' || (suffix.bytes[i] >= '0' && suffix.bytes[i] <= '9')) return true;
@@ -246,7 +250,8 @@ Intrinsic intrinsic_from_name(String name) {
     const IntrinsicInfo *info = &intrinsic_table[i];
     if (info->name[0] != name.bytes[0] || !string_starts_with(name, string_from(info->name))) continue;
     String suffix = string_skip(name, strlen(info->name));
-    if (!suffix.length || (strpbrk(info->signature, "IFPVA") && is_type_suffix(suffix))) return (Intrinsic)i;
+    if (!suffix.length || (strpbrk(info->signature, "IFPVA") && intrinsic_is_type_suffix(suffix)))
+      return (Intrinsic)i;
   }
   return INTRINSIC_UNKNOWN;
 }

@@ -20,6 +20,11 @@ Intrinsic intrinsic_from_name(String name);
 /* The full name of an intrinsic with this function type, in `arena`; empty if the type does not fit. */
 String intrinsic_name(Module *module, Arena *arena, Intrinsic intrinsic, Type function_type);
 
+/* "llvm.", the base, and a suffix for each of the types, whose list ends with none. */
+String intrinsic_name_with_suffixes(Module *module, Arena *arena, String base, const Type *overloads);
+/* Tells ".i32" from ".element.unordered.atomic", which makes the name another intrinsic's. */
+bool intrinsic_is_type_suffix(String suffix);
+
 /* The attributes that LLVM gives every declaration of the intrinsic. */
 AttributeList intrinsic_attributes(Module *module, Intrinsic intrinsic);
 

@@ -24,7 +24,9 @@ static inline MetadataWalk metadata_walk_start(const Module *module, Arena *aren
 }
 
 static inline void metadata_walk_add(MetadataWalk *walk, Metadata root) {
-  if (!walk->is_seen[root]) array_push(walk->arena, &walk->stack, root);
+  if (walk->is_seen[root]) return;
+  __builtin_prefetch(metadata_row(walk->module, root));
+  array_push(walk->arena, &walk->stack, root);
 }
 
 /* Strings and constants are visited too. None once all that was added has been seen. */

@@ -1,6 +1,8 @@
 /* `call`, `invoke` and `callbr`, and the intrinsics that they declare by calling them. */
 #include "text/parser.h"
 
+#include "upgrade/upgrade.h"
+
 #include <stdlib.h>
 
 /* After the word `asm`. The type is known only after the arguments. */
@@ -121,18 +123,20 @@ static int compare_calls(const void *left, const void *right) {
 }
 
 /* The name may lack its type suffixes, and then stands for one declaration for each type of call. Where
- * nanopt cannot tell the suffixes, any will do: LLVM corrects them as it reads. */
+ * nanopt cannot tell the suffixes, any will do: LLVM corrects them as it reads. A call with an old signature
+ * gets a declaration to match, until the module is upgraded. */
 static Global declare_for_call(Parser *parser, Map *declared, Global callee, Type type) {
   Module *module = parser->module;
   const GlobalRow *row = global_row(module, callee);
-  if (row->intrinsic != INTRINSIC_UNKNOWN &&
-      intrinsic_name(module, &module->scratch, row->intrinsic, type).length)
-    return intrinsic_declare(module, row->intrinsic, type);
   Global global = (Global)map_get(declared, map_key_pair(callee, type));
   if (global) return global;
-  global = row->is_listed ? global_create(module, row->name, module->layout->program_address_space) : callee;
-  global_row(module, global)->value_type = type;
-  global_append(module, global, GLOBAL_FUNCTION);
+  global = declare_current_intrinsic(module, row->name, type);
+  if (global_row(module, global)->value_type != type) {
+    bool keeps_name = !global && !row->is_listed;
+    global = keeps_name ? callee : global_create(module, row->name, module->layout->program_address_space);
+    global_row(module, global)->value_type = type;
+    global_append(module, global, GLOBAL_FUNCTION);
+  }
   map_set(&parser->arena, declared, map_key_pair(callee, type), global);
   return global;
 }

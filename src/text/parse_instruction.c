@@ -119,12 +119,22 @@ static void parse_landing_pad(Parser *parser, Operation *operation) {
 
 /* ---- Memory ---- */
 
-static uint8_t parse_align_clause(Parser *parser) {
-  expect_word(parser, "align");
+/* After the word `align`. */
+static uint8_t parse_align_log2(Parser *parser) {
   bool is_enclosed = accept(parser, '(');
   uint64_t alignment = parse_alignment(parser);
   if (is_enclosed) expect(parser, ')');
   return (uint8_t)floor_log2(alignment);
+}
+
+/* An optional `, align N`. */
+static bool accept_alignment(Parser *parser, Operation *operation) {
+  if (!accept_phrase(parser, ", align ")) {
+    if (!accept_inner_comma(parser)) return false;
+    expect_word(parser, "align");
+  }
+  operation->align_log2 = parse_align_log2(parser);
+  return true;
 }
 
 static void parse_alloca(Parser *parser, Operation *operation) {
@@ -140,7 +150,8 @@ static void parse_alloca(Parser *parser, Operation *operation) {
     add_operand(parser, value_constant(parser->body.fn, small_integer(parser, TYPE_I32, 1)));
   }
   if (has_more && !at_word(parser, "addrspace")) {
-    operation->align_log2 = parse_align_clause(parser);
+    expect_word(parser, "align");
+    operation->align_log2 = parse_align_log2(parser);
     has_more = accept_inner_comma(parser);
   }
   if (has_more && !at_word(parser, "addrspace")) fail_expecting_word(parser, "addrspace");
@@ -168,9 +179,9 @@ static void parse_load_or_store(Parser *parser, Operation *operation) {
   expect(parser, ',');
   parse_typed_operand(parser);
   if (is_atomic) parse_scope_and_ordering(parser, operation);
-  if (accept_inner_comma(parser)) operation->align_log2 = parse_align_clause(parser);
-  else if (is_atomic) fail_expecting(parser, "the alignment that an atomic access needs");
-  else operation->align_log2 = type_layout(parser->module, accessed)->align_log2;
+  if (accept_alignment(parser, operation)) return;
+  if (is_atomic) fail_expecting(parser, "the alignment that an atomic access needs");
+  operation->align_log2 = type_layout(parser->module, accessed)->align_log2;
 }
 
 /* cmpxchg and atomicrmw, which are aligned to their size by default. */
@@ -184,8 +195,8 @@ static void parse_atomic_update(Parser *parser, Operation *operation) {
   Type accessed = parse_typed_operands(parser, compares ? 3 : 2);
   parse_scope_and_ordering(parser, operation);
   if (compares) operation->failure_ordering = parse_ordering(parser);
-  if (accept_inner_comma(parser)) operation->align_log2 = parse_align_clause(parser);
-  else operation->align_log2 = (uint8_t)floor_log2(type_store_size(parser->module, accessed) | 1);
+  if (!accept_alignment(parser, operation))
+    operation->align_log2 = (uint8_t)floor_log2(type_store_size(parser->module, accessed) | 1);
 }
 
 static void parse_gep(Parser *parser, Operation *operation) {

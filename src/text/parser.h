@@ -173,6 +173,15 @@ static inline void expect_word(Parser *parser, const char *word) {
   if (!accept_word(parser, word)) fail_expecting_word(parser, word);
 }
 
+/* Passes several tokens in one step, if they are spelt and spaced exactly so. The phrase ends in a space. */
+static inline __attribute__((always_inline)) bool accept_phrase(Parser *parser, const char *phrase) {
+  size_t length = strlen(phrase);
+  if ((size_t)(parser->lexer.end - here(parser)) <= length || memcmp(here(parser), phrase, length))
+    return false;
+  go_back_to(parser, here(parser) + length);
+  return true;
+}
+
 /* For the loop over a bracketed list, after the opening mark: `for (n = 0; list_continues(p, n, ')'); n++)`.
  */
 static inline bool list_continues(Parser *parser, size_t items_read, char closing) {

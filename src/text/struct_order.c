@@ -5,7 +5,6 @@
 
 #include "ir/call.h"
 #include "ir/metadata_walk.h"
-#include "ir/record.h"
 
 typedef struct Search {
   Module *module;
@@ -13,7 +12,7 @@ typedef struct Search {
   TypeArray found, pending;
   uint32_t struct_count;
   bool *has_seen_type, *has_seen_constant, *has_seen_attributes;
-  uint32_t constant_limit; /* Reading a debug record may add a poison constant, of a type already seen. */
+
   bool enters_metadata;
   MetadataWalk metadata;
 } Search;
@@ -44,7 +43,7 @@ static void search_metadata(Search *search, Metadata root);
 static void search_constant(Search *search, Constant constant) {
   const ConstantRow *row = constant_row(search->module, constant);
   search_type(search, row->type);
-  if (constant >= search->constant_limit || search->has_seen_constant[constant]) return;
+  if (search->has_seen_constant[constant]) return;
   search->has_seen_constant[constant] = true;
   if (row->kind == CONSTANT_METADATA) search_metadata(search, row->metadata);
   if (row->kind == CONSTANT_EXPRESSION) search_type(search, row->source_type);
@@ -76,29 +75,21 @@ static void search_attributes(Search *search, AttributeList list) {
   }
 }
 
-static inline void search_value(Search *search, Function *fn, Value value) {
-  if (opcode_of(fn, value) == OP_LOCAL_METADATA) value = value_survivor(fn, operation_of(fn, value)->local);
-  if (is_constant(fn, value)) search_constant(search, constant_of(fn, value));
-}
-
-static void search_records(Search *search, Function *fn, Value instruction) {
-  FOR_EACH_RECORD (record, fn, instruction) {
-    for (uint32_t i = 0; i < record_row(fn, record)->value_count; i++)
-      search_value(search, fn, record_value(fn, record, i));
-    if (record_row(fn, record)->address)
-      search_value(search, fn, value_survivor(fn, record_row(fn, record)->address));
+/* Goes through the rows in the order of their table, which is much quicker than following blocks and
+ * operands, and for a body that has just been read is nearly the same. */
+static void search_body(Search *search, Function *fn) {
+  for (Value value = 1; value < fn->nodes.count; value++) {
+    const Node *node = node_of(fn, value);
+    Operation operation = node->operation;
+    /* A debug record may name any row, and an erased one as poison of its type. */
+    if (!node->block && !node->first_use && !fn->has_weak_references) continue;
+    search_type(search, operation.type);
+    if (operation.op == OP_CONSTANT) search_constant(search, operation.constant);
+    search_type(search,
+                operation.op == OP_GEP || operation.op == OP_ALLOCA ? operation.source_type : NO_TYPE);
+    if (is_call(fn, value)) search_attributes(search, call_shape_of(fn, value)->attributes);
+    if (search->enters_metadata) search_attachments(search, notes_of(fn, value)->attachments);
   }
-}
-
-static void search_instruction(Search *search, Function *fn, Value instruction) {
-  Operation operation = *operation_of(fn, instruction);
-  search_type(search, operation.type);
-  for (uint32_t i = 0; i < operand_count(fn, instruction); i++)
-    search_value(search, fn, operand(fn, instruction, i));
-  if (operation.op == OP_GEP || operation.op == OP_ALLOCA) search_type(search, operation.source_type);
-  if (is_call(fn, instruction)) search_attributes(search, call_shape_of(fn, instruction)->attributes);
-  if (search->enters_metadata) search_attachments(search, notes_of(fn, instruction)->attachments);
-  search_records(search, fn, instruction);
 }
 
 static void search_global(Search *search, const GlobalRow *row) {
@@ -106,10 +97,7 @@ static void search_global(Search *search, const GlobalRow *row) {
   search_attributes(search, row->attributes);
   Constant operands[] = {row->initializer, row->personality, row->prefix, row->prologue};
   for (size_t i = 0; i < COUNT_OF(operands); i++) search_constant(search, operands[i]);
-  Function *fn = row->body;
-  if (!fn || search->found.count == search->struct_count) return;
-  FOR_EACH_BLOCK (block, fn)
-    FOR_EACH_INSTRUCTION (instruction, fn, block) search_instruction(search, fn, instruction);
+  if (row->body && search->found.count < search->struct_count) search_body(search, row->body);
 }
 
 static bool metadata_may_mention_structs(const Module *module) {
@@ -130,13 +118,13 @@ static void search_remaining_metadata(Search *search) {
 }
 
 TypeArray structs_in_order_of_use(Module *module, Arena *arena) {
-  Search search = {.module = module, .arena = arena, .constant_limit = module->constants.rows.count};
+  Search search = {.module = module, .arena = arena};
   for (Type type = BUILT_IN_TYPE_COUNT; type < module->types.rows.count; type++)
     search.struct_count += type_row(module, type)->is_identified;
   if (!search.struct_count) return search.found;
 
   search.has_seen_type = arena_new(arena, bool, module->types.rows.count);
-  search.has_seen_constant = arena_new(arena, bool, search.constant_limit);
+  search.has_seen_constant = arena_new(arena, bool, module->constants.rows.count);
   search.has_seen_attributes = arena_new(arena, bool, module->attribute_lists.rows.count);
   search.enters_metadata = metadata_may_mention_structs(module);
   if (search.enters_metadata) search.metadata = metadata_walk_start(module, arena);

@@ -15,6 +15,13 @@ void upgrade_module(Module *module, const DiagnosticSink *sink);
  * declarations of debug intrinsics, whose calls the readers turn into records. */
 void upgrade_intrinsics(Module *module);
 
+/* Declares what a call of this type means by the name, under today's name and type. None if nanopt cannot
+ * tell. */
+Global declare_current_intrinsic(Module *module, Symbol name, Type function_type);
+
+/* The full name of an intrinsic that nanopt does not model, in the scratch arena; empty if it cannot tell. */
+String unmodelled_intrinsic_name(Module *module, String name, Type function_type);
+
 /* The debug record that has replaced calls of a function of this name, or RECORD_ERASED if none has. */
 RecordKind record_kind_of_intrinsic(String name);
 

@@ -41,7 +41,7 @@ static const OldSignature old_signatures[] = {
 
 typedef struct Outdated {
   Global global, replacement; /* A debug intrinsic has no replacement. */
-  Symbol name;
+  Symbol name, new_name;
   Intrinsic intrinsic;
   Type type;
   OldSignature signature;
@@ -72,7 +72,8 @@ static Intrinsic intrinsic_from_old_name(Module *module, String name) {
   static const struct {
     const char *old, *new;
   } prefixes[] = {{"llvm.experimental.vector.reduce.v2.", "llvm.vector.reduce."},
-                  {"llvm.experimental.vector.", "llvm.vector."}};
+                  {"llvm.experimental.vector.", "llvm.vector."},
+                  {"llvm.experimental.stepvector", "llvm.stepvector"}};
   for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
     if (!string_starts_with(name, string_from(prefixes[i].old))) continue;
     String rest = string_skip(name, strlen(prefixes[i].old));
@@ -100,23 +101,46 @@ static void upgrade_type(Module *module, Outdated *outdated) {
   }
 }
 
+/* Without a new name, nanopt cannot tell what it is today. */
+static Outdated current_form(Module *module, Symbol name, Type type) {
+  String text = symbol_text(module, name);
+  Outdated form = {.name = name, .intrinsic = intrinsic_from_name(text), .type = type};
+  if (form.intrinsic == INTRINSIC_UNKNOWN) form.intrinsic = intrinsic_from_old_name(module, text);
+  upgrade_type(module, &form);
+  form.new_name =
+      symbol_intern(module, form.intrinsic == INTRINSIC_UNKNOWN
+                                ? unmodelled_intrinsic_name(module, text, type)
+                                : intrinsic_name(module, &module->scratch, form.intrinsic, form.type));
+  return form;
+}
+
+/* None if a declaration of another type has the name. */
+static Global declare_replacement(Module *module, const Outdated *outdated) {
+  AttributeList attributes = outdated->intrinsic == INTRINSIC_UNKNOWN
+                                 ? global_row(module, outdated->global)->attributes
+                                 : intrinsic_attributes(module, outdated->intrinsic);
+  Global global = intrinsic_declare_named(module, outdated->new_name, outdated->type, attributes);
+  return global_row(module, global)->value_type == outdated->type ? global : NO_GLOBAL;
+}
+
+Global declare_current_intrinsic(Module *module, Symbol name, Type function_type) {
+  Outdated form = current_form(module, name, function_type);
+  return form.new_name ? declare_replacement(module, &form) : NO_GLOBAL;
+}
+
 static void examine_declaration(Upgrade *upgrade, Global global) {
   Module *module = upgrade->module;
   GlobalRow *row = global_row(module, global);
-  String name = symbol_text(module, row->name);
-  Outdated outdated = {.global = global, .name = row->name, .type = row->value_type};
-  if (!record_kind_of_intrinsic(name)) {
-    outdated.intrinsic =
-        row->intrinsic == INTRINSIC_UNKNOWN ? intrinsic_from_old_name(module, name) : row->intrinsic;
-    if (outdated.intrinsic == INTRINSIC_UNKNOWN) return;
-    upgrade_type(module, &outdated);
-    String new_name = intrinsic_name(module, &module->scratch, outdated.intrinsic, outdated.type);
-    if (!new_name.length) return;
-    if (outdated.type == row->value_type && string_equal(new_name, name)) {
-      row->attributes = intrinsic_attributes(module, row->intrinsic);
+  Outdated outdated = {.name = row->name};
+  if (!record_kind_of_intrinsic(symbol_text(module, row->name))) {
+    outdated = current_form(module, row->name, row->value_type);
+    if (!outdated.new_name) return;
+    if (outdated.type == row->value_type && outdated.new_name == row->name) {
+      if (row->intrinsic != INTRINSIC_UNKNOWN) row->attributes = intrinsic_attributes(module, row->intrinsic);
       return;
     }
   }
+  outdated.global = global;
   global_rename(module, global, NO_SYMBOL);
   array_push(&module->scratch, &upgrade->outdated, outdated);
   map_set(&module->scratch, &upgrade->positions, global, upgrade->outdated.count);
@@ -236,8 +260,7 @@ static void replace_outdated(Upgrade *upgrade) {
   Module *module = upgrade->module;
   Outdated *const first = upgrade->outdated.items, *const end = first + upgrade->outdated.count;
   for (Outdated *outdated = first; outdated < end; outdated++)
-    if (outdated->intrinsic)
-      outdated->replacement = intrinsic_declare(module, outdated->intrinsic, outdated->type);
+    if (outdated->new_name) outdated->replacement = declare_replacement(module, outdated);
   for (Global global = NO_GLOBAL; global < module->globals.rows.count; global++) {
     const GlobalRow *row = global_row(module, global);
     note_mentions(upgrade, (Constant[]){row->initializer, row->prefix, row->prologue, row->personality}, 4);
