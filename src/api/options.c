@@ -39,8 +39,8 @@ const OptionInfo option_table[] = {
     {"filter-print-funcs", "NAME,...", OPTION_LIST, AT(pipeline.printed_functions),
      "Print only these functions"},
     {"time-passes", NULL, OPTION_SWITCH, AT(pipeline.time_passes), "Report the time spent in each pass"},
-    {"opt-bisect-limit", "N", OPTION_LIMIT, AT(pipeline.bisect_limit),
-     "List each run of a pass, and skip all after the Nth (none for -1)"},
+    {"opt-bisect-limit", "N[.M]", OPTION_LIMIT, AT(pipeline.bisect_limit),
+     "List each run of a pass; stop after N (never for -1) and M more rewrites"},
 };
 
 const size_t option_count = COUNT_OF(option_table);
@@ -95,10 +95,15 @@ static const char *store(Arena *arena, OptionKind kind, void *field, String valu
     *(unsigned *)field = (unsigned)number;
     return NULL;
   }
-  case OPTION_LIMIT:
-    if (!parse_number(value.bytes, -1, INT64_MAX, &number)) return "a number, or -1";
-    *(int64_t *)field = number < 0 ? INT64_MAX : number;
+  case OPTION_LIMIT: {
+    String runs = string_split(&value, '.');
+    int64_t rewrites = 0;
+    if (!parse_number(arena_format(arena, "%.*s", STRING_ARGUMENTS(runs)).bytes, -1, INT64_MAX, &number) ||
+        (value.length && !parse_number(value.bytes, 0, INT64_MAX, &rewrites)))
+      return "a number, two joined by a dot, or -1";
+    *(BisectLimit *)field = (BisectLimit){number < 0 ? INT64_MAX : number, rewrites};
     return NULL;
+  }
   case OPTION_TEXT: *text = value; return NULL;
   case OPTION_LIST:
   case OPTION_PASS_LIST:

@@ -10,7 +10,7 @@ typedef struct Options {
 } Options;
 
 #define DEFAULT_OPTIONS                                                                                      \
-  ((Options){.pipeline.bisect_limit = -1, .pipeline.compare.input_count = DEFAULT_INPUT_COUNT})
+  ((Options){.pipeline.bisect_limit.runs = -1, .pipeline.compare.input_count = DEFAULT_INPUT_COUNT})
 
 typedef enum OptionKind {
   OPTION_SWITCH,    /* bool */

@@ -72,6 +72,7 @@ static void consider(Inliner *inliner, Value call, Function *callee) {
            STRING_ARGUMENTS(function_name(callee)), STRING_ARGUMENTS(function_name(fn)), reason);
     return;
   }
+  if (!REWRITE(context, true)) return;
   remark(context, fn, location, REMARK_PASSED, "Inlined", "'%.*s' inlined into '%.*s'",
          STRING_ARGUMENTS(function_name(callee)), STRING_ARGUMENTS(function_name(fn)));
   Arena *scratch = &fn->module->scratch;

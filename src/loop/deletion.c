@@ -59,7 +59,8 @@ bool delete_dead_loops(PassContext *context, Function *fn) {
     if (loop_is_too_tall(loop) || has_effects(fn, loop)) continue;
     LoopShape shape = loop_shape(fn, loop, context->scratch);
     if (!shape_is_simple(&shape) || shape.exits.count != 1) continue;
-    if (!leaves_nothing(fn, all, loop, shape.exits.items[0]) || !nest_ends(all, loop)) continue;
+    if (!leaves_nothing(fn, all, loop, shape.exits.items[0]) || !REWRITE(context, nest_ends(all, loop)))
+      continue;
     changed |= replace_exit_values(all, loop, UINT32_MAX);
     array_push(context->scratch, &dead, (DeadLoop){loop, shape.preheader, shape.exits.items[0]});
     i -= loop->descendant_count;

@@ -152,7 +152,7 @@ bool recognize_loop_idioms(PassContext *context, Function *fn) {
   finder.may_fill = may_call(fn, "memset");
   finder.may_copy = may_call(fn, "memcpy") && may_call(fn, "memmove");
   for (uint32_t i = 0; i < forest->count; i++) {
-    if (forest->loops[i]->height || !has_candidate(fn, forest->loops[i])) continue;
+    if (forest->loops[i]->height || !REWRITE(context, has_candidate(fn, forest->loops[i]))) continue;
     finder.survey = survey_loop(fn, tree, forest->loops[i], &aliases, context->scratch);
     replace_stores(&finder);
   }

@@ -129,12 +129,12 @@ bool simplify_inductions(PassContext *context, Function *fn) {
   for (uint32_t i = 0; i < forest->count; i++) {
     const Loop *loop = forest->loops[i];
     if (loop_is_too_tall(loop)) continue;
-    changed |= replace_exit_values(all, loop, LIMIT_EXIT_VALUE_COST);
-    changed |= mark_increments(all, loop);
-    decide_comparisons(all, loop, &decided);
-    changed |= make_exits_equalities(all, loop);
+    changed |= REWRITE(context, replace_exit_values(all, loop, LIMIT_EXIT_VALUE_COST));
+    changed |= REWRITE(context, mark_increments(all, loop));
+    if (context->rewrites_left) decide_comparisons(all, loop, &decided);
+    changed |= REWRITE(context, make_exits_equalities(all, loop));
   }
-  changed |= widen_counters(all);
+  changed |= REWRITE(context, widen_counters(all));
   for (uint32_t i = 0; i < decided.count; i++) erase_if_dead(fn, decided.items[i]);
   for (uint32_t i = 0; i < forest->count; i++) changed |= tidy_loop(fn, forest->loops[i], context->scratch);
   return changed || decided.count;

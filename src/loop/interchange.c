@@ -389,6 +389,6 @@ static bool interchange_one(PassContext *context, Function *fn) {
 
 bool interchange_loops(PassContext *context, Function *fn) {
   uint32_t count = 0;
-  while (count < LIMIT_INTERCHANGES && interchange_one(context, fn)) count++;
+  while (count < LIMIT_INTERCHANGES && REWRITE(context, interchange_one(context, fn))) count++;
   return count;
 }

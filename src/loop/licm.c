@@ -100,8 +100,8 @@ bool move_loop_invariants(PassContext *context, Function *fn) {
     const Loop *loop = forest->loops[i];
     if (loop_is_too_tall(loop) || !loop_preheader(fn, loop)) continue;
     LoopSurvey survey = survey_loop(fn, dominators_of(context, fn), loop, &aliases, context->scratch);
-    changed |= hoist_invariants(&survey);
-    changed |= promote_locations(&survey);
+    changed |= REWRITE(context, hoist_invariants(&survey));
+    changed |= REWRITE(context, promote_locations(&survey));
   }
   return changed;
 }

@@ -70,7 +70,7 @@ bool peel_first_iterations(PassContext *context, Function *fn) {
     if (loop->height || !preheader || !latch || !first_iteration_differs(fn, loop, preheader, latch))
       continue;
     if (loop_size(fn, loop) > LIMIT_PEELED_SIZE || unroll_hints(fn, loop).is_disabled ||
-        !loop_is_simple(fn, loop, context->scratch))
+        !REWRITE(context, loop_is_simple(fn, loop, context->scratch)))
       continue;
     loop_close(fn, tree, loop, context->scratch);
     array_push(context->scratch, &chosen, loop);

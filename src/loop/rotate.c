@@ -221,7 +221,7 @@ bool rotate_loops(PassContext *context, Function *fn) {
   for (uint32_t i = 0; i < forest->count; i++) {
     const Loop *loop = forest->loops[i];
     Block latch = loop_latch(fn, loop);
-    if (!latch || !jump_target(fn, latch)) continue;
+    if (!latch || !REWRITE(context, jump_target(fn, latch))) continue;
     /* A loop that becomes one block, or that has only an empty latch after its test, needs no copy. */
     if (absorb_latch(fn, loop, latch, loop->block_count == 2)) changed = true;
     else if (try_to_rotate(context, fn, tree, loop, latch))

@@ -86,8 +86,7 @@ bool version_unit_strides(PassContext *context, Function *fn) {
     const Loop *loop = forest->loops[i];
     Value stride = loop->first_child ? NO_VALUE : common_stride(all, loop);
     /* A single bit is never 1 to a sign extension. */
-    if (stride && width_of(fn, stride) > 1 && width_of(fn, stride) > 1 && !walks_a_column(all, loop))
-      strides[i] = stride;
+    if (stride && width_of(fn, stride) > 1 && !walks_a_column(all, loop)) strides[i] = stride;
   }
   uint32_t version = fn->cfg_version;
   for (uint32_t i = 0; i < forest->count; i++) {

@@ -94,7 +94,7 @@ static bool unroll_round(Unroller *unroller) {
     if (loop->height || !loop_is_simple(fn, loop, arena)) continue;
     const LoopCounts *counts = loop_counts(unroller->all, loop);
     uint32_t trips = trips_to_unroll(unroller, loop, counts);
-    if (trips) array_push(arena, &plans, (Plan){loop, counts, trips});
+    if (REWRITE(context, trips)) array_push(arena, &plans, (Plan){loop, counts, trips});
   }
   bool frees_outer_loops = false;
   for (uint32_t i = 0; i < plans.count; i++) loop_close(fn, tree, plans.items[i].loop, arena);

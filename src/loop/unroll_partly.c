@@ -138,7 +138,7 @@ static bool unroll_partly(PassContext *context, Function *fn) {
   Array(Plan) plans = {0};
   for (uint32_t i = 0; i < forest->count; i++) {
     Plan plan = {.loop = forest->loops[i]};
-    if (plan.loop->height || !make_plan(context, all, &plan)) continue;
+    if (plan.loop->height || !REWRITE(context, make_plan(context, all, &plan))) continue;
     Builder builder = builder_before(fn, block_terminator(fn, loop_preheader(fn, plan.loop)));
     if (plan.condition)
       plan.rounds = emit_expression(&builder, &all->expressions, plan.count,

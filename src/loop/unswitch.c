@@ -124,7 +124,7 @@ static bool unswitch_round(PassContext *context, Function *fn, uint32_t size_lim
     plan.exit = leading_exit(fn, plan.loop);
     if (size_limit && loop_size(fn, plan.loop) <= size_limit)
       plan.condition = invariant_condition(fn, plan.loop);
-    if ((plan.exit || plan.condition) && loop_is_simple(fn, plan.loop, context->scratch))
+    if ((plan.exit || plan.condition) && REWRITE(context, loop_is_simple(fn, plan.loop, context->scratch)))
       array_push(context->scratch, &plans, plan);
   }
   for (uint32_t i = 0; i < plans.count; i++) loop_close(fn, tree, plans.items[i].loop, context->scratch);

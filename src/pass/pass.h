@@ -31,6 +31,8 @@ typedef struct PassContext {
   String parameters; /* What stood between < and > in the pipeline. */
   Arena *scratch;    /* Released when the pass returns. */
 
+  uint64_t rewrites_left; /* See REWRITE. */
+
   /* For a pass that is listed with PASS_CALLEES_FIRST: the order in which functions are being visited. */
   struct CallGraph *call_graph;
 
@@ -47,6 +49,11 @@ typedef struct PassContext {
   const Loops *loops;
   const Loops *simple_loops; /* The same, if `simplify_loops` has nothing more to do. */
 } PassContext;
+
+/* Evaluates a step that returns whether it rewrote something, unless bisection has stopped the pass. The
+ * steps that a pass marks so are the units in which a fault can be located, and any of them may be its last.
+ */
+#define REWRITE(context, step) ((context)->rewrites_left && (step) && ((context)->rewrites_left--, true))
 
 /* 0 for speed, 1 for -Os and 2 for -Oz, by the options or the function's attributes. */
 static inline unsigned size_level_of(const PassContext *context, const Function *fn) {

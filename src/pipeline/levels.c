@@ -43,7 +43,7 @@ const LevelPart level_parts[] = {
     {FROM_O1, "if-branches(simplify<pre>),sroa,dse,memcpyopt,adce"},
     {FROM_O1, "jump-threading<hoist-common-insts;sink-common-insts;switch-to-lookup>"},
     {FROM_O2, "slp-vectorizer"},
-    {FROM_O1, "simplify<changes>,sink,tailcallelim"},
+    {FROM_O1, "simplify<changes>,sink,tailcallelim,avoid-back-end-faults"},
     {FROM_O1, "globaldce"},
 };
 

@@ -48,13 +48,20 @@ static void dump(Runner *runner, const char *moment, const Pass *pass, Function 
   send_report(runner, (String){0});
 }
 
-static bool bisection_allows(Runner *runner, const Pass *pass, const Function *fn) {
-  if (runner->options->bisect_limit < 0 || pass->traits & PASS_REQUIRED) return true;
-  bool allowed = ++runner->optional_runs <= runner->options->bisect_limit;
-  buffer_add_format(&runner->text, "BISECT: %srunning pass (%" PRId64 ") %s on %.*s\n", allowed ? "" : "NOT ",
+static bool is_bisected(const Runner *runner, const Pass *pass) {
+  return runner->options->bisect_limit.runs >= 0 && !(pass->traits & PASS_REQUIRED);
+}
+
+static uint64_t rewrites_allowed(Runner *runner, const Pass *pass, const Function *fn) {
+  if (!is_bisected(runner, pass)) return UINT64_MAX;
+  BisectLimit limit = runner->options->bisect_limit;
+  int64_t earlier = runner->optional_runs++;
+  uint64_t allowed = earlier < limit.runs ? UINT64_MAX : earlier == limit.runs ? (uint64_t)limit.rewrites : 0;
+  buffer_add_format(&runner->text, "BISECT: %srunning pass (%" PRId64 ") %s on %.*s", allowed ? "" : "NOT ",
                     runner->optional_runs, pass->name, STRING_ARGUMENTS(unit_name(fn)));
+  if (allowed && allowed < UINT64_MAX) buffer_add_format(&runner->text, ", up to rewrite %" PRIu64, allowed);
+  buffer_add_char(&runner->text, '\n');
   send_report(runner, (String){0});
-  if (allowed && runner->listener->note_run) runner->listener->note_run(runner->listener->state, pass, fn);
   return allowed;
 }
 
@@ -95,9 +102,12 @@ static bool is_dumped(const Pass *pass, bool all, String names) {
 bool run_observed(Runner *runner, const Step *step, Function *fn) {
   const PipelineOptions *options = runner->options;
   const Pass *pass = step->pass;
-  if (!bisection_allows(runner, pass, fn)) return false;
+  uint64_t allowed = runner->context.rewrites_left = rewrites_allowed(runner, pass, fn);
+  if (!allowed) return false;
   if (is_dumped(pass, options->print_before_all, options->print_before)) dump(runner, "Before", pass, fn);
   bool changed = runner->times ? run_timed(runner, step, fn) : run_pass(runner, step, fn);
+  if (runner->listener->note_run && is_bisected(runner, pass))
+    runner->listener->note_run(runner->listener->state, pass, fn, allowed - runner->context.rewrites_left);
   if (is_dumped(pass, options->print_after_all, options->print_after)) dump(runner, "After", pass, fn);
   if (options->verify_each && !runner->found_invalid_ir && !runner_verify(runner, fn)) {
     String message = arena_format(&runner->scratch, "the pass '%s' left that invalid IR", pass->name);

@@ -46,11 +46,17 @@ typedef Array(Step) Pipeline;
 /* On a mistake, reports it and returns false. The steps point into the text. */
 bool pipeline_parse(Arena *arena, String text, Pipeline *pipeline, const DiagnosticSink *sink);
 
+/* Where to stop optimizing. */
+typedef struct BisectLimit {
+  int64_t runs;     /* Of optional passes; negative for no bisection. */
+  int64_t rewrites; /* Of the run after those. */
+} BisectLimit;
+
 typedef struct PipelineOptions {
   PassOptions passes; /* But for the levels, which each step has. */
   bool verify_each, time_passes, print_before_all, print_after_all;
   String print_before, print_after, printed_functions; /* Names between commas. */
-  int64_t bisect_limit;   /* How many runs of optional passes to allow; negative for no bisection. */
+  BisectLimit bisect_limit;
   CompareOptions compare; /* For validation. */
 } PipelineOptions;
 
@@ -66,8 +72,8 @@ typedef struct PipelineListener {
   void (*remark)(void *state, const Remark *remark); /* May be null. */
   /* Text that an option or a pass asked for: for a file of that name, or if there is none for the log. */
   void (*report)(void *state, String file, String text);
-  /* May be null. Told of each run of a pass that bisection allows. */
-  void (*note_run)(void *state, const Pass *pass, const Function *fn);
+  /* May be null. Told after each run of a pass that bisection allows. */
+  void (*note_run)(void *state, const Pass *pass, const Function *fn, uint64_t rewrites);
   void *state;
   bool wants_remarks; /* Of other kinds than warnings. */
   Activity *activity; /* Kept up to date. */

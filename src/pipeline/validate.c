@@ -1,6 +1,6 @@
 /* The input is saved as text and read back, so that the comparison shares nothing with the module that the
- * passes changed. To find the pass at fault, the pipeline runs again on further copies, cut short by
- * bisection. */
+ * passes changed. To find the pass and the rewrite at fault, the pipeline runs again on further copies, cut
+ * short by bisection. */
 #include "pipeline/validate.h"
 
 #include <inttypes.h>
@@ -15,8 +15,10 @@ typedef struct Validation {
   Buffer input;
   Module *original;
   Heap *trial_heap;
-  int64_t runs;    /* Of optional passes, in the last trial. */
-  Buffer last_run; /* Which that was. */
+  int64_t runs;     /* Of optional passes, in the last trial. */
+  Buffer last_run;  /* Which that was. */
+  int64_t rewrites; /* That it made. */
+  Global last_function;
 } Validation;
 
 /* Null if the text cannot be read, which would be a fault of the writer. */
@@ -27,43 +29,90 @@ static Module *read_copy(const Validation *validation, Heap *heap) {
 
 static void ignore_report(void *state, String file, String text) { (void)state, (void)file, (void)text; }
 
-static void note_run(void *state, const Pass *pass, const Function *fn) {
+static void note_run(void *state, const Pass *pass, const Function *fn, uint64_t rewrites) {
   Validation *validation = state;
   validation->runs++;
+  validation->rewrites = (int64_t)rewrites;
+  validation->last_function = fn ? fn->global : NO_GLOBAL;
   validation->last_run.length = 0;
   buffer_add_format(&validation->last_run, "'%s'", pass->name);
   if (fn) buffer_add_format(&validation->last_run, " on @%.*s", STRING_ARGUMENTS(function_name(fn)));
 }
 
-static bool differs_within(Validation *validation, Global function, int64_t limit) {
+/* With `shown`, also writes there the function that the last run of an earlier trial was on. */
+static bool differs_within(Validation *validation, Global function, BisectLimit limit, Buffer *shown) {
   Heap *heap = validation->trial_heap;
   Module *copy = read_copy(validation, heap);
   PipelineOptions options = {.passes = validation->options->passes, .bisect_limit = limit};
   PipelineListener listener = {
       .report = ignore_report, .note_run = note_run, .state = validation, .activity = &(Activity){0}};
   validation->runs = 0;
+  if (shown) listener.note_run = NULL;
   pipeline_run(copy, validation->pipeline, &options, &listener);
+  Function *fn = global_row(copy, validation->last_function)->body;
+  if (shown && fn) text_write_function(fn, shown);
   Comparison comparison = {.differences.heap = heap, .omissions.heap = heap};
   compare_function(validation->original, function, copy, &validation->options->compare, &comparison);
   heap_destroy(heap);
   return comparison.differing;
 }
 
+/* The greatest value below `bad` for that part of the limit at which there is no difference yet. */
+static void bisect(Validation *validation, Global function, BisectLimit *limit, int64_t *part, int64_t bad) {
+  int64_t good = 0;
+  while (bad - good > 1) {
+    *part = good + (bad - good) / 2;
+    *(differs_within(validation, function, *limit, NULL) ? &bad : &good) = *part;
+  }
+  *part = good;
+}
+
+static void quote_lines(Buffer *out, char mark, String text) {
+  enum { MOST_LINES = 6 };
+  for (unsigned count = 0; text.length && count < MOST_LINES; count++) {
+    String line = string_split(&text, '\n');
+    buffer_add_format(out, "\n%c %.*s", mark, STRING_ARGUMENTS(line));
+  }
+  if (text.length) buffer_add_format(out, "\n%c   ...", mark);
+}
+
+/* The lines of each between those that both begin and end with. */
+static void quote_change(Buffer *out, String before, String after) {
+  size_t head = 0, tail = 0, shorter = MIN(before.length, after.length);
+  for (size_t i = 0; i < shorter && before.bytes[i] == after.bytes[i]; i++)
+    if (before.bytes[i] == '\n') head = i + 1;
+  for (size_t i = 1; i <= shorter - head + 1 && i <= shorter &&
+                     before.bytes[before.length - i] == after.bytes[after.length - i];
+       i++)
+    if (before.bytes[before.length - i] == '\n') tail = i - 1;
+  quote_lines(out, '-', (String){before.bytes + head, before.length - head - tail});
+  quote_lines(out, '+', (String){after.bytes + head, after.length - head - tail});
+}
+
 static void name_culprit(Validation *validation, Global function, Buffer *out) {
-  int64_t limit = validation->options->bisect_limit < 0 ? INT64_MAX : validation->options->bisect_limit;
-  if (!differs_within(validation, function, limit) || !validation->runs) {
+  BisectLimit limit = validation->options->bisect_limit;
+  if (limit.runs < 0) limit.runs = INT64_MAX;
+  if (!differs_within(validation, function, limit, NULL) || !validation->runs) {
     buffer_add_text(out, "the passes changed what the code does");
     return;
   }
-  int64_t good = 0, bad = validation->runs;
-  while (bad - good > 1) {
-    int64_t middle = good + (bad - good) / 2;
-    *(differs_within(validation, function, middle) ? &bad : &good) = middle;
-  }
-  differs_within(validation, function, bad);
-  buffer_add_format(
-      out, "the pass %.*s changed what the code does; -opt-bisect-limit=%" PRId64 " stops just before it",
-      STRING_ARGUMENTS(buffer_contents(&validation->last_run)), bad - 1);
+  limit.rewrites = 0;
+  bisect(validation, function, &limit, &limit.runs, validation->runs);
+  differs_within(validation, function, (BisectLimit){limit.runs + 1, 0}, NULL);
+  buffer_add_format(out, "the pass %.*s", STRING_ARGUMENTS(buffer_contents(&validation->last_run)));
+  /* What the pass does after its last marked rewrite counts as one more. */
+  bisect(validation, function, &limit, &limit.rewrites, validation->rewrites + 1);
+  buffer_add_format(out,
+                    " changed what the code does; -opt-bisect-limit=%" PRId64 ".%" PRId64
+                    " stops just before the rewrite",
+                    limit.runs, limit.rewrites);
+
+  Buffer before = {.heap = out->heap}, after = {.heap = out->heap};
+  BisectLimit next = {limit.runs, limit.rewrites + 1};
+  differs_within(validation, function, next, NULL);
+  differs_within(validation, function, next, &after);
+  differs_within(validation, function, limit, &before);
+  if (before.length && after.length) quote_change(out, buffer_contents(&before), buffer_contents(&after));
 }
 
 static bool validate(Validation *validation, Module *module, const PipelineListener *listener) {

@@ -271,15 +271,16 @@ bool memcpyopt_pass(PassContext *context, Function *fn) {
   ValueArray calls = {0};
   bool changed = false;
   if (attributes_allow_builtin(fn->module, function_attributes(fn), STRING("memset")))
-    FOR_EACH_BLOCK (block, fn) changed |= merge_fills(fn, block);
+    FOR_EACH_BLOCK (block, fn) changed |= REWRITE(context, merge_fills(fn, block));
   for (uint32_t position = 0; position < tree->count; position++)
     FOR_EACH_INSTRUCTION (value, fn, tree->reverse_postorder[position])
       if (is_call(fn, value) && (!intrinsic_of(fn, value) || is_memory_copy(fn, value)))
         array_push(context->scratch, &calls, value);
   for (uint32_t position = 0; position < calls.count; position++) {
     Value call = calls.items[position];
-    if (!intrinsic_of(fn, call)) changed |= forward_arguments(&aliases, tree, call);
-    else if (is_plain_copy_or_fill(fn, call)) changed |= simplify_copy(context, &aliases, call);
+    if (!intrinsic_of(fn, call)) changed |= REWRITE(context, forward_arguments(&aliases, tree, call));
+    else if (is_plain_copy_or_fill(fn, call))
+      changed |= REWRITE(context, simplify_copy(context, &aliases, call));
   }
   return changed;
 }

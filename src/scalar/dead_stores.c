@@ -185,7 +185,8 @@ bool dse_pass(PassContext *context, Function *fn) {
   bool may_resume = has_call_that_returns_twice(fn);
   for (uint32_t position = 0; position < tree->count; position++)
     FOR_EACH_INSTRUCTION (writer, fn, tree->reverse_postorder[position]) {
-      if (!is_plain_write(fn, writer) || !is_never_read(&aliases, tree, writer, may_resume)) continue;
+      if (!is_plain_write(fn, writer) || !REWRITE(context, is_never_read(&aliases, tree, writer, may_resume)))
+        continue;
       array_push(context->scratch, &orphans, operand(fn, writer, 0));
       array_push(context->scratch, &orphans, operand(fn, writer, 1));
       instruction_erase(fn, writer);

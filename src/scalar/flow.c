@@ -224,7 +224,7 @@ static bool has_parameter(String parameters, const char *name) {
   return false;
 }
 
-static bool drain_queue(Flow *flow) {
+static bool drain_queue(PassContext *context, Flow *flow) {
   Function *fn = flow->fn;
   bool changed = false;
   for (uint64_t steps = (uint64_t)LIMIT_REVISITS * fn->nodes.count; flow->queue.count && steps; steps--) {
@@ -232,7 +232,7 @@ static bool drain_queue(Flow *flow) {
     flow_flags(flow, block)->is_queued = false;
     if (block_is_erased(fn, block)) continue;
     Block above = sole_predecessor(fn, block);
-    if (simplify_block(flow, block)) {
+    if (REWRITE(context, simplify_block(flow, block))) {
       changed = true;
       if (above && !block_is_erased(fn, above) &&
           operand_count(fn, block_terminator(fn, above)) <= LIMIT_NEARBY)
@@ -259,7 +259,7 @@ static bool simplify_flow(PassContext *context, Function *fn, bool threads_condi
                .copies_left = fn->blocks.count,
                .repair_steps_left = (int64_t)LIMIT_THREADING_REPAIR * fn->blocks.count};
   bool changed = false;
-  FOR_EACH_BLOCK (block, fn) changed |= cut_undefined_tail(&flow, block);
+  FOR_EACH_BLOCK (block, fn) changed |= REWRITE(context, cut_undefined_tail(&flow, block));
   if (fn->entry == fn->last_block) return changed;
   const Dominators *tree = dominators_of(context, fn);
   FOR_EACH_BLOCK (block, fn) {
@@ -273,7 +273,7 @@ static bool simplify_flow(PassContext *context, Function *fn, bool threads_condi
       if (dominator_node(tree, successor)->order <= position + 1)
         flow_flags(&flow, successor)->is_loop_header = true;
   }
-  if (!drain_queue(&flow)) return changed;
+  if (!drain_queue(context, &flow)) return changed;
   erase_unreachable_blocks(fn);
   return true;
 }

@@ -283,7 +283,7 @@ bool mem2reg_pass(PassContext *context, Function *fn) {
   for (unsigned round = 0; round < LIMIT_SPLIT_ROUNDS; round++) {
     ValueArray allocas = {0};
     FOR_EACH_INSTRUCTION (value, fn, fn->entry)
-      if (opcode_of(fn, value) == OP_ALLOCA && promoted_type(fn, value))
+      if (opcode_of(fn, value) == OP_ALLOCA && REWRITE(context, promoted_type(fn, value)))
         array_push(context->scratch, &allocas, value);
     if (!allocas.count) break;
     erase_unreachable_blocks(fn);

@@ -144,6 +144,6 @@ bool reassociate_pass(PassContext *context, Function *fn) {
     FOR_EACH_INSTRUCTION (root, fn, tree->reverse_postorder[position])
       if (family_of(fn, root) && !is_inner_node(fn, root) &&
           (is_inner_node(fn, operand(fn, root, 0)) || is_inner_node(fn, operand(fn, root, 1))))
-        changed |= regroup(fn, loops_of(context, fn), root);
+        changed |= REWRITE(context, regroup(fn, loops_of(context, fn), root));
   return changed;
 }

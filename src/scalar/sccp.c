@@ -128,7 +128,7 @@ bool sccp_pass(PassContext *context, Function *fn) {
   propagate(&propagation);
   bool changed = false;
   for (Value value = NO_VALUE; value < end; value++) {
-    if (!propagation.states[value] || propagation.states[value] == VARIES) continue;
+    if (!REWRITE(context, propagation.states[value] && propagation.states[value] != VARIES)) continue;
     instruction_replace(fn, value, value_constant(fn, propagation.states[value]));
     changed = true;
   }

@@ -33,6 +33,6 @@ bool sink_pass(PassContext *context, Function *fn) {
   bool changed = false;
   for (uint32_t position = 0; position < tree->count; position++)
     if (!jump_target(fn, tree->reverse_postorder[position]))
-      changed |= sink_from(fn, tree->reverse_postorder[position]);
+      changed |= REWRITE(context, sink_from(fn, tree->reverse_postorder[position]));
   return changed;
 }

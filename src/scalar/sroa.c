@@ -298,14 +298,14 @@ static bool prepare_slices(Splitter *splitter, Value alloca, uint64_t size, Slic
   return choose_pieces(fn, splitter->slice_arena, alloca, slices) && is_worth_cutting(slices, size);
 }
 
-static void split_alloca(Splitter *splitter, Value alloca) {
+static bool split_alloca(Splitter *splitter, Value alloca) {
   Function *fn = splitter->fn;
   Type promoted = promoted_type(fn, alloca);
   uint64_t size;
   Slices slices;
   if ((promoted && !type_is_aggregate(fn->module, promoted)) || operation_of(fn, alloca)->is_swifterror ||
       !object_size(fn, alloca, &size) || size > INT32_MAX || !prepare_slices(splitter, alloca, size, &slices))
-    return;
+    return false;
   for (uint32_t position = 0; position < slices.pieces.count; position++)
     if (slices.pieces.items[position].is_read)
       create_piece(splitter, alloca, &slices, &slices.pieces.items[position]);
@@ -314,19 +314,20 @@ static void split_alloca(Splitter *splitter, Value alloca) {
   while (slices.addresses.count) instruction_erase(fn, array_pop(&slices.addresses));
   FOR_EACH_DECLARATION (record, &splitter->declarations, alloca) record_row(fn, record)->kind = RECORD_ERASED;
   instruction_erase(fn, alloca);
-  splitter->changed = true;
+  return true;
 }
 
 /* ---- Rounds ---- */
 
-static void split_allocas(Splitter *splitter) {
+static void split_allocas(PassContext *context, Splitter *splitter) {
   Function *fn = splitter->fn;
   FOR_EACH_INSTRUCTION (value, fn, fn->entry) enqueue(splitter, value);
   for (uint32_t next = 0; next < splitter->pending.count; next++) {
     Value alloca = splitter->pending.items[next];
     map_set(splitter->arena, &splitter->is_pending, alloca, false);
     ArenaMark mark = arena_mark(splitter->slice_arena);
-    if (opcode_of(fn, alloca) == OP_ALLOCA) split_alloca(splitter, alloca);
+    if (opcode_of(fn, alloca) == OP_ALLOCA && REWRITE(context, split_alloca(splitter, alloca)))
+      splitter->changed = true;
     arena_release(splitter->slice_arena, mark);
   }
   splitter->pending.count = 0;
@@ -342,14 +343,13 @@ bool sroa_pass(PassContext *context, Function *fn) {
                        .changed = erase_unreachable_blocks(fn)};
   splitter.declarations = find_declarations(fn, splitter.arena);
   for (unsigned round = 0; round < LIMIT_SPLIT_ROUNDS; round++) {
-    split_allocas(&splitter);
+    split_allocas(context, &splitter);
     ValueArray promotable = {0};
     bool has_others = false;
     FOR_EACH_INSTRUCTION (value, fn, fn->entry) {
       if (opcode_of(fn, value) != OP_ALLOCA) continue;
-      Type type = promoted_type(fn, value);
-      if (type) array_push(splitter.arena, &promotable, value);
-      has_others |= !type;
+      if (REWRITE(context, promoted_type(fn, value))) array_push(splitter.arena, &promotable, value);
+      else has_others = true;
     }
     if (!promotable.count) break;
     promote_allocas(context, fn, promotable, &splitter.declarations);

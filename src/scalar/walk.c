@@ -135,22 +135,28 @@ static bool is_needless(Walk *walk, Value instruction) {
          (opcode_of(fn, instruction) == OP_CALL && call_is_needless(walk, instruction));
 }
 
-static void visit(Walk *walk, Value instruction) {
+static bool rewrite(Walk *walk, Value instruction) {
   Value first_new = (Value)walk->fn->nodes.count;
   if (is_needless(walk, instruction)) {
     if (walk->fn->records.count) salvage_note(&walk->salvage, walk->arena, walk->fn, instruction);
-    return walk_erase(walk, instruction);
+    walk_erase(walk, instruction);
+    return true;
   }
   Value result = improve(walk, instruction);
   adopt_new_instructions(walk, first_new);
   if (!result) {
     if (walk->parts & PART_COMBINE) node_of(walk->fn, instruction)->is_settled = true;
-    return;
+  } else if (result != instruction) {
+    replace(walk, instruction, result, first_new);
+  } else {
+    walk_revisit(walk, instruction);
+    revisit_users(walk, instruction);
   }
-  walk->changed = true;
-  if (result != instruction) return replace(walk, instruction, result, first_new);
-  walk_revisit(walk, instruction);
-  revisit_users(walk, instruction);
+  return result;
+}
+
+static void visit(Walk *walk, Value instruction) {
+  if (REWRITE(walk->context, rewrite(walk, instruction))) walk->changed = true;
 }
 
 static void drain_queue(Walk *walk) {
@@ -260,7 +266,8 @@ static void visit_block(Walk *walk, Block block) {
 
 static bool run_walk(PassContext *context, Function *fn, Parts parts) {
   Arena *arena = context->scratch;
-  Walk walk = {.fn = fn,
+  Walk walk = {.context = context,
+               .fn = fn,
                .arena = arena,
                .tree = dominators_of(context, fn),
                .parts = parts,
@@ -275,7 +282,7 @@ static bool run_walk(PassContext *context, Function *fn, Parts parts) {
   if (parts & PART_COMBINE)
     FOR_EACH_BLOCK (block, fn)
       if (!is_reachable(walk.tree, block)) empty_dead_block(&walk, block);
-  for (uint32_t position = 0; position < reachable; position++) {
+  for (uint32_t position = 0; position < reachable && context->rewrites_left; position++) {
     walk.block = walk.tree->preorder[position];
     if (has_live_entry(&walk, walk.block)) visit_block(&walk, walk.block);
     else empty_dead_block(&walk, walk.block);

@@ -41,6 +41,7 @@ typedef struct Fact {
 } Fact;
 
 typedef struct Walk {
+  PassContext *context;
   Function *fn;
   Arena *arena;
   const Dominators *tree; /* From before the walk, which only removes and splits edges. */

@@ -306,7 +306,7 @@ bool vectorize_straight_code(PassContext *context, Function *fn) {
   bool changed = erase_unreachable_blocks(fn);
   FOR_EACH_BLOCK (block, fn) {
     packer.block = block;
-    changed |= pack_block(&packer);
+    changed |= REWRITE(context, pack_block(&packer));
   }
   return changed;
 }

@@ -146,7 +146,7 @@ bool vectorize_loops(PassContext *context, Function *fn) {
     Metadata id = loop_id(fn, loop);
     Candidate candidate = {.header = loop->header, .location = loop_location(fn, loop, id)};
     if (read_request(context, fn, &vectorizer.target, id, &candidate.request) &&
-        find_plan(&vectorizer, &candidate, true))
+        REWRITE(context, find_plan(&vectorizer, &candidate, true)))
       array_push(context->scratch, &candidates, candidate);
   }
   if (!candidates.count) return false;

@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 from loops import machine_flags
-from trial import Failure, front_end, optimize, run, run_in_jit, try_seeds
+from trial import Failure, build_and_run, driver_beside, front_end, optimize, run, run_in_jit, try_seeds
 
 # Csmith's programs end at once or hardly ever.
 REFERENCE_SECONDS = 1
@@ -37,7 +37,8 @@ def attempt(seed: int, folder: Path, nanopt: Path) -> str:
 
     if run("csmith", "--seed", str(seed), "--no-argc", *shape, "-o", source, folder=folder).status:
         return "that Csmith could not write"
-    if front_end(source, [*flags, "-I/usr/include/csmith", "-Wno-incompatible-pointer-types"], module).status:
+    flags += ["-I/usr/include/csmith", "-Wno-incompatible-pointer-types"]
+    if front_end(source, flags, module).status:
         return "that clang cannot compile"
     outputs = list(optimize(nanopt, module, levels, folder))
     expected = run_in_jit(module, folder, REFERENCE_SECONDS)
@@ -47,6 +48,9 @@ def attempt(seed: int, folder: Path, nanopt: Path) -> str:
         result = run_in_jit(output, folder, CANDIDATE_SECONDS)
         if result != expected:
             raise Failure(f"at -{level}, {result}\nin place of {expected}")
+    result = build_and_run(driver_beside(nanopt), [*flags, source], folder, CANDIDATE_SECONDS)
+    if result != expected:
+        raise Failure(f"through nanopt-cc {flags[0]}, {result}\nin place of {expected}")
     return "passed"
 
 

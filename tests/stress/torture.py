@@ -4,13 +4,15 @@
 import re
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 
 from loops import machine_flags
-from trial import LEVELS, LLVM, NO_OPTIMIZER, Failure, Result
-from trial import argument_parser, front_end, optimize, run, run_in_jit, try_each
+from trial import LEVELS, LLVM, NO_OPTIMIZER, Failure
+from trial import argument_parser, build_and_run, driver_beside, front_end, optimize, run_in_jit, try_each
 
 SECONDS = 20
+CLANG = LLVM / "clang"
 TORTURE = "gcc.c-torture/execute"
 # Many of the programs are older than prototypes.
 OLD_C = ["-std=gnu17", "-Wno-implicit-int", "-Wno-implicit-function-declaration", "-Wno-int-conversion"]
@@ -47,11 +49,6 @@ def flags_of(source: Path) -> list[str]:
     return (OLD_C if source.suffix == ".c" else ["-std=gnu++14"]) + flags
 
 
-def link_and_run(inputs: list[str | Path], folder: Path) -> Result:
-    linked = run(LLVM / "clang", "-w", *inputs, "-lm", "-lstdc++", "-o", "program", folder=folder)
-    return linked if linked.status else run("./program", folder=folder, seconds=SECONDS)
-
-
 def attempt(source: Path, folder: Path, nanopt: Path, levels: list[str]) -> str:
     module, flags = source.with_suffix(".bc"), flags_of(source)
     if not module.exists() and front_end(source, ["-O2", *flags], module).status:
@@ -61,13 +58,17 @@ def attempt(source: Path, folder: Path, nanopt: Path, levels: list[str]) -> str:
         if run_in_jit(output, folder, SECONDS).status == 0:
             continue
         # The JIT lacks some of the run-time library, so a real build has the last word.
-        result = link_and_run([f"-{level}", *NO_OPTIMIZER, output], folder)
+        result = build_and_run(CLANG, [f"-{level}", *NO_OPTIMIZER, output], folder, SECONDS)
         if result.status == 0:
             continue
-        if link_and_run([f"-{level}", module], folder).status == 0:
+        if build_and_run(CLANG, [f"-{level}", module], folder, SECONDS).status == 0:
             raise Failure(f"at -{level}, {result}")
         verdict = "that fail at some level with clang too"
-    return verdict
+    whole: list[str | Path] = [f"-{levels[zlib.crc32(source.name.encode()) % len(levels)]}", *flags, source]
+    result = build_and_run(driver_beside(nanopt), whole, folder, SECONDS)
+    if result.status and build_and_run(CLANG, whole, folder, SECONDS).status == 0:
+        raise Failure(f"through nanopt-cc {whole[0]}, {result}")
+    return "that fail at some level with clang too" if result.status else verdict
 
 
 def main() -> int:

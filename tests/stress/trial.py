@@ -1,7 +1,8 @@
 """What the suites of whole programs share: the steps from C to a result, and the count of verdicts.
 
 Each step is as cheap as it can be, so that more programs fit: the front end runs once for all levels, equal
-outputs run once, and code comes from LLVM's quickest back end unless a suite asks for more.
+outputs run once, and code comes from LLVM's quickest back end. Each program also goes through the whole of
+nanopt-cc at one level.
 """
 
 import argparse
@@ -66,6 +67,15 @@ def optimize(nanopt: Path, module: Path, levels: Iterable[str], folder: Path) ->
 def run_in_jit(module: Path, folder: Path, seconds: int, back_end: str = "O0") -> Result:
     """LLVM verifies the module first."""
     return run(LLVM / "lli", f"-{back_end}", module, folder=folder, seconds=seconds)
+
+
+def build_and_run(compiler: Path, inputs: list[str | Path], folder: Path, seconds: int) -> Result:
+    built = run(compiler, "-w", *inputs, "-lm", "-lstdc++", "-o", "program", folder=folder)
+    return built if built.status else run("./program", folder=folder, seconds=seconds)
+
+
+def driver_beside(nanopt: Path) -> Path:
+    return nanopt.with_name("nanopt-cc")
 
 
 def argument_parser(description: str | None, count: int) -> argparse.ArgumentParser:

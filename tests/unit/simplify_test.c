@@ -278,6 +278,7 @@ static Constant random_argument(Module *module, Random *random, Type type) {
 
 static void combine(Function *fn, Arena *arena) {
   PassContext context = {.module = fn->module,
+                         .rewrites_left = UINT64_MAX,
                          .options = &(PassOptions){0},
                          .scratch = arena,
                          .analysis_arena = {.heap = arena->heap}};
