@@ -5,41 +5,69 @@
 
 typedef struct Vertex {
   Block block;
-  Use next_edge;      /* For the depth-first search. */
-  uint32_t dominator; /* Starts as the parent in the search. */
+  Use next_operand, operand_end; /* Of its terminator, for the depth-first search. */
+  uint32_t dominator;            /* Starts as the parent in the search. */
   uint32_t semi;
   uint32_t ancestor, least_semi; /* In the path-compressed forest. */
+  uint32_t last_arrival;
 } Vertex;
+
+/* An edge from a later vertex. Few are, so listing them spares a walk over all predecessors. */
+typedef struct Arrival {
+  uint32_t source, previous;
+} Arrival;
 
 typedef struct Search {
   const Function *fn;
+  Arena *arena;
   Vertex *vertices;
   uint32_t *vertex_of; /* By Block. */
   uint32_t *path;
   uint32_t count;
+  Array(Arrival) arrivals; /* From 1. */
 } Search;
 
 static uint32_t discover(Search *search, Block block, uint32_t parent) {
+  const Node *terminator = node_of(search->fn, block_terminator(search->fn, block));
   uint32_t vertex = ++search->count;
   search->vertex_of[block] = vertex;
   search->vertices[vertex] =
-      (Vertex){.block = block, .dominator = parent, .semi = vertex, .ancestor = parent, .least_semi = vertex};
+      (Vertex){.block = block,
+               .next_operand = terminator->operands + (terminator->operation.op == OP_BRANCH),
+               .operand_end = terminator->operands + terminator->operand_count,
+               .dominator = parent,
+               .semi = parent,
+               .ancestor = parent,
+               .least_semi = vertex};
   return vertex;
 }
 
-static void search_depth_first(Search *search, Block *postorder) {
+static void note_edge(Search *search, uint32_t source, uint32_t target) {
+  Vertex *vertex = &search->vertices[target];
+  if (source <= target) {
+    vertex->semi = MIN(vertex->semi, source);
+    return;
+  }
+  array_push(search->arena, &search->arrivals, (Arrival){source, vertex->last_arrival});
+  vertex->last_arrival = search->arrivals.count - 1;
+}
+
+/* Fills the order from its end backward, and returns its start. */
+static Block *search_depth_first(Search *search, Block *order) {
   const Function *fn = search->fn;
   for (uint32_t current = discover(search, fn->entry, 0); current;) {
     Vertex *vertex = &search->vertices[current];
-    Use edge = edge_at_or_after(fn, vertex->block, vertex->next_edge);
-    vertex->next_edge = edge + 1;
-    if (!edge) {
-      *postorder++ = vertex->block;
+    if (vertex->next_operand >= vertex->operand_end) {
+      *--order = vertex->block;
       current = vertex->dominator;
-    } else if (!search->vertex_of[edge_target(fn, edge)]) {
-      current = discover(search, edge_target(fn, edge), current);
+      continue;
     }
+    const Node *label = node_of(fn, use_row(fn, vertex->next_operand++)->value);
+    if (label->operation.op != OP_LABEL) continue;
+    if (search->vertex_of[label->block]) note_edge(search, current, search->vertex_of[label->block]);
+    else current = discover(search, label->block, current);
   }
+  return order;
 }
 
 /* The least semidominator on the forest path above `vertex`, among the vertices after `limit`. */
@@ -60,10 +88,10 @@ static void find_dominators(Search *search) {
   Vertex *vertices = search->vertices;
   for (uint32_t current = search->count; current > 1; current--) {
     Vertex *vertex = &vertices[current];
-    FOR_EACH_PREDECESSOR (predecessor, search->fn, vertex->block) {
-      uint32_t source = search->vertex_of[predecessor];
-      if (!source) continue;
-      uint32_t candidate = source <= current ? source : evaluate(search, source, current);
+    for (uint32_t arrival = vertex->last_arrival; arrival;
+         arrival = search->arrivals.items[arrival].previous) {
+      uint32_t candidate = evaluate(search, search->arrivals.items[arrival].source, current);
+
       vertex->semi = MIN(vertex->semi, candidate);
     }
     vertex->least_semi = vertex->semi;
@@ -108,20 +136,21 @@ const Dominators *dominators_compute(const Function *fn, Arena *arena) {
   Dominators *tree = arena_new(arena, Dominators, 1);
   tree->block_limit = limit;
   tree->nodes = arena_new(arena, DominatorNode, limit);
-  tree->reverse_postorder = arena_allocate(arena, limit * sizeof(Block));
+  Block *order = arena_allocate(arena, limit * sizeof(Block));
   tree->preorder = arena_allocate(arena, limit * sizeof(Block));
 
   ArenaMark mark = arena_mark(arena);
   Search search = {
       .fn = fn,
+      .arena = arena,
       .vertices = arena_allocate(arena, limit * sizeof(Vertex)),
       .vertex_of = arena_new(arena, uint32_t, limit),
       .path = arena_allocate(arena, limit * sizeof(uint32_t)),
   };
-  Block *order = tree->reverse_postorder;
-  search_depth_first(&search, order);
+  array_reserve(arena, &search.arrivals, limit);
+  search.arrivals.count = 1;
+  tree->reverse_postorder = search_depth_first(&search, order + limit);
   tree->count = search.count;
-  for (uint32_t i = 0; i < tree->count / 2; i++) SWAP(order[i], order[tree->count - 1 - i]);
   find_dominators(&search);
   for (uint32_t i = 2; i <= search.count; i++)
     tree->nodes[search.vertices[i].block].parent = search.vertices[search.vertices[i].dominator].block;

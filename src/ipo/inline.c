@@ -116,7 +116,7 @@ static bool inline_calls_of(PassContext *context, Function *fn, bool only_forced
     inliner.next_round = (ValueArray){0};
     run_round(&inliner, calls);
   }
-  if (fn->cfg_version != version) erase_unreachable_blocks(fn);
+  if (fn->cfg_version != version) prune_unreachable(context, fn);
   return inliner.changed;
 }
 

@@ -2,16 +2,6 @@
 
 #include "ir/record.h"
 
-Block sole_predecessor(const Function *fn, Block block) {
-  Value label = block_label(fn, block);
-  return has_one_use(fn, label) ? edge_source(fn, node_of(fn, label)->first_use) : NO_BLOCK;
-}
-
-Block jump_target(const Function *fn, Block block) {
-  Value terminator = block_terminator(fn, block);
-  return opcode_of(fn, terminator) == OP_JUMP ? label_operand(fn, terminator, 0) : NO_BLOCK;
-}
-
 Block target_for_constant(const Function *fn, Value terminator, Constant condition) {
   if (constant_kind(fn->module, condition) != CONSTANT_INTEGER) return NO_BLOCK;
   if (opcode_of(fn, terminator) == OP_BRANCH)

@@ -10,6 +10,11 @@
 static inline Use edge_at_or_after(const Function *fn, Block block, Use from) {
   const Node *terminator = node_of(fn, block_terminator(fn, block));
   Use end = (Use)(terminator->operands + terminator->operand_count);
+  /* Whether an operand is a label is hard to predict, and most terminators need no such test. */
+  if (terminator->operation.op == OP_JUMP || terminator->operation.op == OP_BRANCH) {
+    Use use = MAX(from, terminator->operands + (terminator->operation.op == OP_BRANCH));
+    return use < end ? use : NO_USE;
+  }
   for (Use use = MAX(from, terminator->operands); use < end; use++)
     if (opcode_of(fn, use_row(fn, use)->value) == OP_LABEL) return use;
   return NO_USE;
@@ -41,9 +46,15 @@ static inline bool has_predecessors(const Function *fn, Block block) {
   return has_uses(fn, block_label(fn, block));
 }
 /* The source of the block's only incoming edge, or none. */
-Block sole_predecessor(const Function *fn, Block block);
+static inline Block sole_predecessor(const Function *fn, Block block) {
+  const UseRow *edge = use_row(fn, node_of(fn, block_label(fn, block))->first_use);
+  return edge->next ? NO_BLOCK : block_of(fn, edge->user);
+}
 /* Where the block jumps unconditionally, or none. */
-Block jump_target(const Function *fn, Block block);
+static inline Block jump_target(const Function *fn, Block block) {
+  Value terminator = block_terminator(fn, block);
+  return opcode_of(fn, terminator) == OP_JUMP ? label_operand(fn, terminator, 0) : NO_BLOCK;
+}
 /* Where a branch or switch goes if its condition is this constant; none unless that is a plain integer. */
 Block target_for_constant(const Function *fn, Value terminator, Constant condition);
 bool block_is_pad(const Function *fn, Block block);

@@ -10,7 +10,7 @@ Position position_after_phis(const Function *fn, Block block) {
 
 /* Use lists */
 
-static void link_use(Function *fn, Use use, Value value) {
+void use_link(Function *fn, Use use, Value value) {
   UseRow *row = use_row(fn, use);
   row->value = value;
   if (!value) return;
@@ -57,7 +57,7 @@ static inline Use add_slots(Function *fn, Value user, uint32_t count) {
 
 void use_set(Function *fn, Use use, Value value) {
   unlink_use(fn, use);
-  link_use(fn, use, value);
+  use_link(fn, use, value);
 }
 
 /* Slots after the operands that name the same user are its spare room. */
@@ -72,7 +72,7 @@ Use operand_append(Function *fn, Value user, Value value) {
     node->operands = first;
   }
   Use use = node->operands + node->operand_count++;
-  link_use(fn, use, value);
+  use_link(fn, use, value);
   return use;
 }
 
@@ -113,7 +113,7 @@ Value instruction_create(Function *fn, Operation operation, const Value *operand
   Use first = add_slots(fn, instruction, count);
   node_of(fn, instruction)->operands = first;
   node_of(fn, instruction)->operand_count = count & INT32_MAX;
-  for (uint32_t i = 0; operands && i < count; i++) link_use(fn, first + i, operands[i]);
+  for (uint32_t i = 0; operands && i < count; i++) use_link(fn, first + i, operands[i]);
   return instruction;
 }
 
@@ -122,7 +122,7 @@ Value instruction_copy(Function *fn, Value original) {
   Value copy = instruction_create(fn, *operation_of(fn, original), NULL, count);
   for (uint32_t i = 0; i < count; i++) {
     const UseRow *model = use_row(fn, operand_use(fn, original, i));
-    link_use(fn, operand_use(fn, copy, i), model->value);
+    use_link(fn, operand_use(fn, copy, i), model->value);
     use_row(fn, operand_use(fn, copy, i))->incoming = model->incoming;
   }
   *notes_of(fn, copy) = *notes_of(fn, original);

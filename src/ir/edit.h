@@ -47,6 +47,8 @@ void instruction_move(Function *fn, Value instruction, Position position);
 void instruction_erase(Function *fn, Value instruction);
 
 void use_set(Function *fn, Use use, Value value);
+/* The same for a slot that holds nothing. */
+void use_link(Function *fn, Use use, Value value);
 static inline void operand_set(Function *fn, Value user, uint32_t position, Value value) {
   use_set(fn, operand_use(fn, user, position), value);
 }

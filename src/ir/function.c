@@ -57,6 +57,21 @@ void function_trim(Function *fn) {
   FOR_EACH_BODY_TABLE(TRIM)
 }
 
+Function function_without_blocks(const Function *fn) {
+  Function fresh = {.module = fn->module,
+                    .global = fn->global,
+                    .argument_count = fn->argument_count,
+                    .cfg_version = fn->cfg_version};
+  start_tables(&fresh, type_row(fn->module, function_global(fn)->value_type)->members);
+  return fresh;
+}
+
+void function_take_tables(Function *fn, const Function *fresh) {
+  free_tables(fn);
+  *fn = *fresh;
+  function_trim(fn);
+}
+
 void function_leave_workspace(Function *fn, Function *workspace) {
   /* A copy of a large body would only add to the peak. */
   enum { LARGEST_COPIED = 2048 };
@@ -121,11 +136,12 @@ Value value_constant(Function *fn, Constant constant) {
       fn, (Operation){.op = OP_CONSTANT, .type = constant_type(fn->module, constant), .constant = constant});
   chain_constant(fn, value);
   fn->constant_count++;
+  fn->last_constant = value;
   return value;
 }
 
 Value used_constant_after(const Function *fn, Value previous) {
-  for (Value value = previous + 1; value < fn->nodes.count; value++)
+  for (Value value = previous + 1; value <= fn->last_constant; value++)
     if (is_constant(fn, value) && has_uses(fn, value)) return value;
   return NO_VALUE;
 }
@@ -142,94 +158,4 @@ Use phi_use_from(const Function *fn, Value phi, Block predecessor) {
   for (Use use = node->operands + node->operand_count; use-- > node->operands;)
     if (use_row(fn, use)->incoming == predecessor) return use;
   return NO_USE;
-}
-
-/* Compaction copies the live rows into fresh tables. */
-typedef struct Compaction {
-  Function *old, fresh;
-  Value *values; /* By old Value. */
-  uint32_t value_limit;
-} Compaction;
-
-static Value moved_value(Compaction *compaction, Value value) {
-  if (value < compaction->value_limit && compaction->values[value]) return compaction->values[value];
-  Operation operation = *operation_of(compaction->old, value);
-  Function *fresh = &compaction->fresh;
-  Value moved;
-  if (operation.op == OP_CONSTANT) {
-    moved = value_constant(fresh, operation.constant);
-  } else if (operation.op == OP_LOCAL_METADATA) {
-    operation.local = moved_value(compaction, value_survivor(compaction->old, operation.local));
-    moved = value_create(fresh, operation);
-  } else { /* A debug record names an instruction that stands in no block. */
-    moved = value_poison(fresh, operation.type);
-  }
-  if (value < compaction->value_limit) compaction->values[value] = moved;
-  return moved;
-}
-
-static void move_rows(Compaction *compaction, Block old_block) {
-  Function *old = compaction->old, *fresh = &compaction->fresh;
-  Block block = block_create(fresh, NO_BLOCK);
-  compaction->values[block_label(old, old_block)] = block_label(fresh, block);
-  *notes_of(fresh, block_label(fresh, block)) = *notes_of(old, block_label(old, old_block));
-  block_address_bind(fresh, block, block_row(old, old_block)->address);
-  FOR_EACH_INSTRUCTION (value, old, old_block) {
-    Value moved = instruction_create(fresh, *operation_of(old, value), NULL, operand_count(old, value));
-    *notes_of(fresh, moved) = *notes_of(old, value);
-    notes_of(fresh, moved)->last_record = NO_RECORD;
-    instruction_insert(fresh, moved, position_at_end(block));
-    compaction->values[value] = moved;
-  }
-}
-
-static void move_record(Compaction *compaction, Record record, Value moved_instruction) {
-  Function *old = compaction->old, *fresh = &compaction->fresh;
-  RecordRow row = *record_row(old, record);
-  Value *values = arena_new(&old->module->scratch, Value, row.value_count);
-  for (uint32_t i = 0; i < row.value_count; i++)
-    values[i] = moved_value(compaction, record_value(old, record, i));
-  if (row.address) row.address = moved_value(compaction, value_survivor(old, row.address));
-  record_insert(fresh, row, values, position_before(fresh, moved_instruction));
-}
-
-static void move_references(Compaction *compaction, Value value) {
-  Function *old = compaction->old, *fresh = &compaction->fresh;
-  Value moved = compaction->values[value];
-  for (uint32_t i = 0; i < operand_count(old, value); i++) {
-    UseRow row = *use_row(old, operand_use(old, value, i));
-    Use use = operand_use(fresh, moved, i);
-    use_set(fresh, use, moved_value(compaction, row.value));
-    if (row.incoming)
-      use_row(fresh, use)->incoming = block_of(fresh, compaction->values[block_label(old, row.incoming)]);
-  }
-  node_of(fresh, moved)->is_settled = node_of(old, value)->is_settled;
-  FOR_EACH_RECORD (record, old, value) move_record(compaction, record, moved);
-}
-
-void function_compact(Function *fn) {
-  Module *module = fn->module;
-  ArenaMark mark = arena_mark(&module->scratch);
-  Compaction compaction = {
-      .old = fn,
-      .fresh = {.module = module,
-                .global = fn->global,
-                .argument_count = fn->argument_count,
-                .cfg_version = fn->cfg_version},
-      .values = arena_new(&module->scratch, Value, fn->nodes.count),
-      .value_limit = fn->nodes.count,
-  };
-  start_tables(&compaction.fresh, type_row(module, function_global(fn)->value_type)->members);
-  for (uint32_t i = 0; i < fn->argument_count; i++) {
-    Value argument = function_argument(fn, i);
-    compaction.values[argument] = argument;
-    *notes_of(&compaction.fresh, argument) = *notes_of(fn, argument);
-  }
-  FOR_EACH_BLOCK (block, fn) move_rows(&compaction, block);
-  FOR_EACH_BLOCK (block, fn)
-    FOR_EACH_INSTRUCTION (value, fn, block) move_references(&compaction, value);
-  free_tables(fn);
-  *fn = compaction.fresh;
-  function_trim(fn);
-  arena_release(&module->scratch, mark);
 }

@@ -59,6 +59,7 @@ struct Function {
   Array(BlockRow) blocks;
   ValueArray constant_buckets;
   uint32_t constant_count;
+  Value last_constant;
 
   /* See record.h. */
   Array(struct RecordRow) records;
@@ -78,7 +79,11 @@ void function_trim(Function *fn);
 Function *function_create_in(Module *module, Global global, Function *workspace);
 void function_leave_workspace(Function *fn, Function *workspace);
 void function_free_workspace(Module *module, Function *workspace);
-/* Drops erased and unused rows, and renumbers the rest in layout order. All handles die. */
+/* For rebuilding a body beside the old one, which then takes its tables. */
+Function function_without_blocks(const Function *fn);
+void function_take_tables(Function *fn, const Function *fresh);
+/* Drops erased and unused rows, and renumbers the rest: constants first, and then in layout order. All
+ * handles die. */
 void function_compact(Function *fn);
 
 /* For a sweep over a whole module, which finds each body out of cache: starts to fetch all of its rows at

@@ -67,5 +67,5 @@ bool delete_dead_loops(PassContext *context, Function *fn) {
   }
   for (uint32_t i = 0; i < dead.count; i++)
     if (leaves_nothing(fn, NULL, dead.items[i].loop, dead.items[i].exit)) bypass(fn, dead.items[i]);
-  return (dead.count && erase_unreachable_blocks(fn)) || changed;
+  return (dead.count && prune_unreachable(context, fn)) || changed;
 }

@@ -121,7 +121,7 @@ bool simplify_loops(PassContext *context, Function *fn) {
   if (fn->entry == fn->last_block || !loops_of(context, fn)->count) return false;
   if (context->simple_loops == loops_of(context, fn)) return false;
   uint32_t version = fn->cfg_version;
-  erase_unreachable_blocks(fn);
+  prune_unreachable(context, fn);
   const Loops *forest = loops_of(context, fn);
   const Dominators *tree = dominators_of(context, fn);
   for (uint32_t i = 0; i < tree->count; i++)

@@ -80,6 +80,6 @@ bool peel_first_iterations(PassContext *context, Function *fn) {
     Cloner cloner = iteration_cloner(fn, loop, context->scratch);
     peel_iteration(&cloner, loop, loop_preheader(fn, loop), loop_latch(fn, loop));
   }
-  if (chosen.count) erase_unreachable_blocks(fn);
+  if (chosen.count) prune_unreachable(context, fn);
   return changed || chosen.count;
 }

@@ -105,7 +105,7 @@ static bool unroll_round(Unroller *unroller) {
     unroll(fn, plan, arena);
     frees_outer_loops |= plan.loop->parent != NULL;
   }
-  if (plans.count) erase_unreachable_blocks(fn);
+  if (plans.count) prune_unreachable(context, fn);
   return frees_outer_loops;
 }
 

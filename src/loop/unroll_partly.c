@@ -152,7 +152,7 @@ static bool unroll_partly(PassContext *context, Function *fn) {
            REMARK_PASSED, "PartialUnrolled", "unrolled loop by a factor of %u", plan->factor);
     unroll(fn, plan, context->scratch);
   }
-  if (plans.count) erase_unreachable_blocks(fn);
+  if (plans.count) prune_unreachable(context, fn);
   return plans.count;
 }
 

@@ -148,7 +148,7 @@ bool unswitch_loops(PassContext *context, Function *fn) {
     uint32_t version = fn->cfg_version;
     changed |= unswitch_round(context, fn, copies ? LIMIT_UNSWITCHED_SIZE >> round : 0);
     if (fn->cfg_version == version) break;
-    erase_unreachable_blocks(fn);
+    prune_unreachable(context, fn);
     simplify_loops(context, fn);
   }
   return changed;

@@ -19,6 +19,16 @@ const Loops *loops_of(PassContext *context, const Function *fn) {
   return context->loops;
 }
 
+bool prune_unreachable(PassContext *context, Function *fn) {
+  if (fn->entry == fn->last_block) return false;
+  const Dominators *tree = dominators_of(context, fn);
+  FOR_EACH_BLOCK (block, fn)
+    if (!is_reachable(tree, block)) block_erase(fn, block);
+  bool changed = context->analyzed_version != fn->cfg_version;
+  context->analyzed_version = fn->cfg_version;
+  return changed;
+}
+
 void forget_analyses(PassContext *context) {
   arena_release(&context->analysis_arena, (ArenaMark){0});
   context->analyzed = NULL;

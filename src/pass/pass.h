@@ -55,6 +55,13 @@ typedef struct PassContext {
  */
 #define REWRITE(context, step) ((context)->rewrites_left && (step) && ((context)->rewrites_left--, true))
 
+/* Whether the name is among the pass's parameters, which are apart by semicolons. */
+static inline bool has_parameter(const PassContext *context, const char *name) {
+  for (String rest = context->parameters; rest.length;)
+    if (string_is(string_split(&rest, ';'), name)) return true;
+  return false;
+}
+
 /* 0 for speed, 1 for -Os and 2 for -Oz, by the options or the function's attributes. */
 static inline unsigned size_level_of(const PassContext *context, const Function *fn) {
   if (function_has(fn, ATTRIBUTE_MINSIZE)) return 2;
@@ -64,6 +71,8 @@ static inline unsigned size_level_of(const PassContext *context, const Function 
 /* Up to date with the control-flow graph. An outdated result stays readable until `forget_analyses`. */
 const Dominators *dominators_of(PassContext *context, const Function *fn);
 const Loops *loops_of(PassContext *context, const Function *fn);
+/* `erase_unreachable_blocks` by way of the dominators, which stay valid: for when those are needed next. */
+bool prune_unreachable(PassContext *context, Function *fn);
 /* The pipeline calls this between functions, and a module pass may too. */
 void forget_analyses(PassContext *context);
 

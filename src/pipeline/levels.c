@@ -25,25 +25,22 @@ const LevelPart level_parts[] = {
     {FROM_O1, "elim-avail-extern,globaldce,globalopt,ipsccp,deadargelim"},
 
     /* Scalars and memory. */
-    {FROM_O1,
-     "lower-constant-intrinsics,memcpyopt,dse,sroa,if-loops(sccp),reassociate,simplify<pre>,jump-threading"},
+    {FROM_O1, "lower-constant-intrinsics,memcpyopt,dse,sroa,if-loops(sccp),reassociate,simplify<pre>"},
 
-    /* Loops. */
-    {FROM_O1, "if-loops(loop-rotate,licm,simple-loop-unswitch)"},
-    {FROM_O3, "if-loops(loop-interchange,loop-unit-stride)"},
-    {FROM_O1, "if-loops(loop-peel,indvars,loop-idiom,loop-deletion,loop-unroll-full,if-changed(sroa),"
-              "simplify<changes>,simplifycfg)"},
-
-    /* Vectors. */
-    {FROM_O2, "if-loops(loop-vectorize,if-changed(simplify<changes>,jump-threading,licm))"},
-
-    {FROM_O1, "if-loops(loop-unroll,if-changed(sroa))"},
+    /* Loops. The group spans several rows, so that a function whose loops all vanish is still tidied. */
+    {FROM_O1, "if-loops(jump-threading,loop-rotate,licm,simple-loop-unswitch"},
+    {FROM_O3, "loop-interchange,loop-unit-stride"},
+    {FROM_O1, "loop-peel,indvars,loop-idiom,loop-deletion,loop-unroll-full,if-changed(sroa),simplify<changes>"
+              ",simplifycfg"},
+    {FROM_O2, "loop-vectorize,if-changed(simplify<changes>,jump-threading,licm)"},
+    {FROM_O1, "loop-unroll,if-changed(sroa),simplify<pre>"},
+    {FROM_O1, "sroa,if-changed(simplify<changes>),dse,memcpyopt,adce)"},
 
     /* Final clean-up. */
-    {FROM_O1, "if-branches(simplify<pre>),sroa,dse,memcpyopt,adce"},
-    {FROM_O1, "jump-threading<hoist-common-insts;sink-common-insts;switch-to-lookup>"},
-    {FROM_O2, "slp-vectorizer"},
-    {FROM_O1, "simplify<changes>,sink,tailcallelim,avoid-back-end-faults"},
+    {FROM_O1,
+     "jump-threading<hoist-common-insts;sink-common-insts;switch-to-lookup>,if-changed(simplify<changes>)"},
+    {FROM_O2, "slp-vectorizer,if-changed(simplify<changes>)"},
+    {FROM_O1, "sink,tailcallelim,avoid-back-end-faults"},
     {FROM_O1, "globaldce"},
 };
 

@@ -87,13 +87,13 @@ static bool add_level(Parser *parser, Scope scope, String name) {
     return REFUSE(parser, "unknown level '%.*s'; use O0, O1, O2, O3, Os or Oz", STRING_ARGUMENTS(name));
   scope.speed_level = levels[level].speed;
   scope.size_level = levels[level].size;
-  for (size_t i = 0; i < level_part_count; i++) {
-    Parser inner = *parser;
-    inner.rest = string_from(level_parts[i].pipeline);
-    if (level_parts[i].levels >> level & 1 && !parse_list(&inner, scope)) return false;
-    assert(!(level_parts[i].levels >> level & 1) || !inner.rest.length);
-  }
-  return true;
+  Parser inner = *parser;
+  inner.rest = STRING("");
+  for (size_t i = 0; i < level_part_count; i++)
+    if (level_parts[i].levels >> level & 1)
+      inner.rest = arena_format(parser->arena, "%s%s%s", inner.rest.bytes, inner.rest.length ? "," : "",
+                                level_parts[i].pipeline);
+  return parse_list(&inner, scope);
 }
 
 /* Parses `(list)` as the inside of the step, which is added first if it has anything to do. */

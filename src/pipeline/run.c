@@ -32,6 +32,7 @@ static bool run_steps(Runner *runner, const Step *step, const Step *end, Functio
 static bool run_function(Runner *runner, const Step *first, const Step *end, Global global) {
   Function *fn = global_row(runner->context.module, global)->body;
   if (!fn || runner->found_invalid_ir) return false;
+  function_prefetch(fn);
   bool changed = run_steps(runner, first, end, fn, false);
   forget_analyses(&runner->context);
   if (changed && !runner->found_invalid_ir) function_compact(fn);

@@ -309,7 +309,9 @@ Value apply_facts(Walk *walk, Value instruction) {
   Value result = op == OP_ICMP ? decide_null_test(walk, instruction) : NO_VALUE;
   if (result || walk->facts.count <= 1) return result;
   for (uint32_t position = 0; position < operand_count(fn, instruction); position++) {
-    Value known = known_equal(walk, operand(fn, instruction, position), instruction);
+    Value input = operand(fn, instruction, position);
+    if (!walk_state(walk, input)->fact && opcode_of(fn, input) != OP_SELECT) continue;
+    Value known = known_equal(walk, input, instruction);
     if (!known || !operand_may_vary(fn, instruction, position)) continue;
     walk_set_operand(walk, instruction, position, known);
     result = instruction;

@@ -195,33 +195,30 @@ static bool erase_needless_phis(Flow *flow, Block block) {
 
 /* ---- The pass ---- */
 
-static bool simplify_block(Flow *flow, Block block) {
-  static bool (*const rewrites[])(Flow *flow, Block block) = {
-      erase_if_orphaned,
-      erase_needless_phis,
-      fold_known_terminator,
-      absorb_successor,
-      remove_edges_to_unreachable,
-      remove_empty_cleanup,
-      skip_empty_block,
-      thread_jumps,
-      form_switch,
-      simplify_switch,
-      hoist_common_code,
-      sink_common_code,
-      convert_to_selects,
-      speculate_store,
-      merge_conditions,
-  };
-  for (size_t position = 0; position < COUNT_OF(rewrites); position++)
-    if (rewrites[position](flow, block)) return true;
-  return false;
+static bool simplify_jump(Flow *flow, Block block) {
+  return absorb_successor(flow, block) || remove_empty_cleanup(flow, block) ||
+         skip_empty_block(flow, block) || sink_common_code(flow, block) || speculate_store(flow, block);
 }
 
-static bool has_parameter(String parameters, const char *name) {
-  while (parameters.length)
-    if (string_is(string_split(&parameters, ';'), name)) return true;
-  return false;
+static bool simplify_branch(Flow *flow, Block block) {
+  return fold_known_terminator(flow, block) || thread_jumps(flow, block) || form_switch(flow, block) ||
+         hoist_common_code(flow, block) || sink_common_code(flow, block) || convert_to_selects(flow, block) ||
+         merge_conditions(flow, block);
+}
+
+static bool simplify_other_end(Flow *flow, Block block) {
+  return fold_known_terminator(flow, block) || remove_edges_to_unreachable(flow, block) ||
+         remove_empty_cleanup(flow, block) || thread_jumps(flow, block) || form_switch(flow, block) ||
+         simplify_switch(flow, block) || sink_common_code(flow, block);
+}
+
+static bool simplify_block(Flow *flow, Block block) {
+  if (erase_if_orphaned(flow, block) || erase_needless_phis(flow, block)) return true;
+  switch (opcode_of(flow->fn, block_terminator(flow->fn, block))) {
+  case OP_JUMP: return simplify_jump(flow, block);
+  case OP_BRANCH: return simplify_branch(flow, block);
+  default: return simplify_other_end(flow, block);
+  }
 }
 
 static bool drain_queue(PassContext *context, Flow *flow) {
@@ -246,14 +243,13 @@ static bool drain_queue(PassContext *context, Flow *flow) {
 }
 
 static bool simplify_flow(PassContext *context, Function *fn, bool threads_conditions) {
-  String parameters = context->parameters;
   Symbol cycle_mark = symbol_find(fn->module, STRING("llvm.experimental.convergence.loop"));
   Flow flow = {.fn = fn,
                .arena = context->scratch,
                .options = context->options,
-               .shares_code = has_parameter(parameters, "hoist-common-insts") ||
-                              has_parameter(parameters, "sink-common-insts"),
-               .builds_tables = has_parameter(parameters, "switch-to-lookup"),
+               .shares_code = has_parameter(context, "hoist-common-insts") ||
+                              has_parameter(context, "sink-common-insts"),
+               .builds_tables = has_parameter(context, "switch-to-lookup"),
                .threads_conditions = threads_conditions,
                .has_convergence_cycles = cycle_mark != NO_SYMBOL,
                .copies_left = fn->blocks.count,
@@ -261,11 +257,8 @@ static bool simplify_flow(PassContext *context, Function *fn, bool threads_condi
   bool changed = false;
   FOR_EACH_BLOCK (block, fn) changed |= REWRITE(context, cut_undefined_tail(&flow, block));
   if (fn->entry == fn->last_block) return changed;
+  changed |= prune_unreachable(context, fn);
   const Dominators *tree = dominators_of(context, fn);
-  FOR_EACH_BLOCK (block, fn) {
-    changed |= !is_reachable(tree, block);
-    if (!is_reachable(tree, block)) block_erase(fn, block);
-  }
   for (uint32_t position = 0; position < tree->count; position++) {
     Block block = tree->reverse_postorder[position];
     flow_revisit(&flow, block);

@@ -71,7 +71,7 @@ static bool can_lead(Walk *walk, Value leader, Value instruction) {
 
 Value find_leader(Walk *walk, Value instruction) {
   Function *fn = walk->fn;
-  if (!can_be_numbered(fn, instruction) || !walk->parts) return NO_VALUE;
+  if (!can_be_numbered(fn, instruction)) return NO_VALUE;
   uint64_t hash = hash_instruction(fn, instruction);
   Value outdated = NO_VALUE;
   bool is_listed = false;

@@ -286,7 +286,7 @@ bool mem2reg_pass(PassContext *context, Function *fn) {
       if (opcode_of(fn, value) == OP_ALLOCA && REWRITE(context, promoted_type(fn, value)))
         array_push(context->scratch, &allocas, value);
     if (!allocas.count) break;
-    erase_unreachable_blocks(fn);
+    prune_unreachable(context, fn);
     Declarations declarations = find_declarations(fn, context->scratch);
     promote_allocas(context, fn, allocas, &declarations);
     changed = true;

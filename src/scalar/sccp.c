@@ -136,6 +136,6 @@ bool sccp_pass(PassContext *context, Function *fn) {
   FOR_EACH_BLOCK (block, fn)
     if (constant_successor(fn, block)) fold_terminator(fn, block, constant_successor(fn, block));
   if (fn->cfg_version == version) return changed;
-  erase_unreachable_blocks(fn);
+  prune_unreachable(context, fn);
   return true;
 }

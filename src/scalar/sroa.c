@@ -340,7 +340,7 @@ bool sroa_pass(PassContext *context, Function *fn) {
   Splitter splitter = {.fn = fn,
                        .arena = context->scratch,
                        .slice_arena = &fn->module->scratch,
-                       .changed = erase_unreachable_blocks(fn)};
+                       .changed = prune_unreachable(context, fn)};
   splitter.declarations = find_declarations(fn, splitter.arena);
   for (unsigned round = 0; round < LIMIT_SPLIT_ROUNDS; round++) {
     split_allocas(context, &splitter);

@@ -245,6 +245,16 @@ static void note_freshness(Walk *walk, Value instruction) {
   walk_state(walk, instruction)->freshness = (uint8_t)(freshness - walk->is_fresh);
 }
 
+/* Whether nothing but an equal instruction could be found for it. What branches imply can change without any
+ * edit nearby, so the instructions that mostly profit from that always get a full visit. */
+static bool is_at_rest(const Walk *walk, Value instruction) {
+  if (walk->is_fresh || walk->parts & PART_THOROUGH || !(walk->parts & PART_COMBINE)) return false;
+  Opcode op = opcode_of(walk->fn, instruction);
+  if (op == OP_STORE || op == OP_JUMP) return true;
+  return has_uses(walk->fn, instruction) && op != OP_SELECT && opcode_form(op) != FORM_COMPARE &&
+         (op == OP_LOAD || opcode_has(op, OPCODE_PURE));
+}
+
 static void visit_block(Walk *walk, Block block) {
   Function *fn = walk->fn;
   if (walk->parts & PART_BRANCH_FACTS) learn_from_entry(walk, block);
@@ -255,7 +265,7 @@ static void visit_block(Walk *walk, Block block) {
     walk->cursor = next_instruction(fn, instruction);
     walk_state(walk, instruction)->stamp = ++walk->clock;
     note_freshness(walk, instruction);
-    visit(walk, instruction);
+    if (!is_at_rest(walk, instruction) || find_leader(walk, instruction)) visit(walk, instruction);
     if (walk->queue.count) drain_queue(walk);
     if (walk->parts & PART_BRANCH_FACTS && intrinsic_of(fn, instruction) == INTRINSIC_ASSUME &&
         is_call(fn, instruction))
@@ -273,6 +283,7 @@ static bool run_walk(PassContext *context, Function *fn, Parts parts) {
                .parts = parts,
                .visits_left = (uint64_t)LIMIT_REVISITS * fn->nodes.count,
                .aliases = {.fn = fn, .arena = arena}};
+
   uint32_t version = fn->cfg_version, reachable = walk.tree->count;
   walk.only_successor = arena_new(arena, Block, fn->blocks.count);
   walk.is_dead = arena_new(arena, bool, fn->blocks.count);
@@ -291,7 +302,7 @@ static bool run_walk(PassContext *context, Function *fn, Parts parts) {
   SWAP(walk.queue, walk.postponed);
   drain_queue(&walk);
   salvage_records(&walk.salvage, fn);
-  if (parts & PART_PRUNE && fn->cfg_version != version) erase_unreachable_blocks(fn);
+  if (parts & PART_PRUNE && fn->cfg_version != version) prune_unreachable(context, fn);
   return walk.changed;
 }
 
@@ -302,8 +313,8 @@ enum {
 
 bool simplify_pass(PassContext *context, Function *fn) {
   Parts parts = SIMPLIFY_PARTS;
-  if (string_is(context->parameters, "pre")) parts |= PART_PARTIAL_LOADS;
-  if (string_is(context->parameters, "changes")) parts &= ~(Parts)PART_THOROUGH;
+  if (has_parameter(context, "pre")) parts |= PART_PARTIAL_LOADS;
+  if (has_parameter(context, "changes")) parts &= ~(Parts)PART_THOROUGH;
   return run_walk(context, fn, parts);
 }
 

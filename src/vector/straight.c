@@ -303,7 +303,7 @@ bool vectorize_straight_code(PassContext *context, Function *fn) {
                    .target = &target,
                    .aliases = {.fn = fn, .arena = context->scratch}};
   array_extend(context->scratch, &packer.positions, fn->nodes.count);
-  bool changed = erase_unreachable_blocks(fn);
+  bool changed = prune_unreachable(context, fn);
   FOR_EACH_BLOCK (block, fn) {
     packer.block = block;
     changed |= REWRITE(context, pack_block(&packer));
