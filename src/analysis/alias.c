@@ -175,7 +175,7 @@ static bool scopes_keep_apart(Aliases *aliases, const Location *inside, const Lo
   return false;
 }
 
-static bool types_keep_apart(Aliases *aliases, Metadata a, Metadata b) {
+bool types_keep_apart(Aliases *aliases, Metadata a, Metadata b) {
   enum { UNKNOWN, APART, ALIASED };
   if (!a || !b || a == b) return false;
   uint64_t key = map_key_pair(MIN(a, b), MAX(a, b));
@@ -255,8 +255,9 @@ static bool call_may_access(Aliases *aliases, Value call, const Location *locati
   Function *fn = aliases->fn;
   if (intrinsic_of(fn, call) == INTRINSIC_ASSUME) return false;
   if (is_lifetime_marker(fn, call)) {
+    if (!(ways & ACCESS_WRITE)) return false;
     Location whole = location_at(fn, operand(fn, call, 0), SIZE_ANYWHERE, NO_VALUE);
-    return ways & ACCESS_WRITE && may_alias(aliases, &whole, location);
+    return may_alias(aliases, &whole, location);
   }
   if (call == location->object && is_local_object(fn, call)) return ways & ACCESS_WRITE;
   Location tags = {0};

@@ -66,6 +66,9 @@ static inline bool may_alias(Aliases *aliases, const Location *a, const Location
   return overlap_of(aliases, a, b) != OVERLAP_NONE;
 }
 
+/* By their !tbaa tags alone, which is much quicker than taking addresses apart. */
+bool types_keep_apart(Aliases *aliases, Metadata a, Metadata b);
+
 /* Whether the instruction may access the location in these ways. Ordered atomics and fences count as reading
  * and writing whatever another thread can reach, and a lifetime marker as writing its object. A volatile
  * access counts like a plain one: keeping those in order is the caller's job. */

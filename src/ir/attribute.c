@@ -28,7 +28,10 @@ static bool same_name(Attribute a, Attribute b) { return a.kind == b.kind && a.k
 static AttributeSet intern_sorted(Module *module, const Attribute *items, uint32_t count) {
   if (!count) return NO_ATTRIBUTES;
   AttributeSetRow head = {.count = count};
-  for (uint32_t i = 0; i < count; i++) head.present[items[i].kind / 64] |= UINT64_C(1) << items[i].kind % 64;
+  for (uint32_t i = 0; i < count; i++) {
+    head.present[items[i].kind / 64] |= UINT64_C(1) << items[i].kind % 64;
+    if (items[i].kind == ATTRIBUTE_MEMORY) head.excluded_memory = ~(uint32_t)items[i].value;
+  }
   return pool_intern(&module->arena, &module->attribute_sets,
                      (RowBytes){&head, sizeof head, items, count * sizeof *items});
 }

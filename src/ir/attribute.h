@@ -42,8 +42,9 @@ typedef struct Attribute {
 
 typedef struct AttributeSetRow {
   uint64_t present[2]; /* A bit for each kind. */
-  uint32_t count, unused;
-  Attribute items[]; /* In printing order: by kind, and strings by key. */
+  uint32_t count;
+  uint32_t excluded_memory; /* The MemoryEffects that `memory` rules out, at hand since every pass asks. */
+  Attribute items[];        /* In printing order: by kind, and strings by key. */
 } AttributeSetRow;
 
 _Static_assert(ATTRIBUTE_STRING < 128, "`present` has a bit for each kind");
@@ -116,6 +117,10 @@ typedef enum MemoryLocation {
 
 enum { MEMORY_READS_ALL = 0x555, MEMORY_WRITES_ALL = 0xAAA, MEMORY_ANYTHING = 0xFFF };
 #define MEMORY_ONLY(location, access) ((MemoryEffects)(access) << 2 * (location))
+
+static inline MemoryEffects attributes_memory(const Module *module, AttributeSet set) {
+  return MEMORY_ANYTHING & ~attribute_set_row(module, set)->excluded_memory;
+}
 
 static inline Access memory_access(MemoryEffects effects, MemoryLocation location) {
   return (Access)(effects >> 2 * location & ACCESS_READ_WRITE);

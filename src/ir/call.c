@@ -14,14 +14,6 @@ uint32_t call_input_count(const Function *fn, Value call) {
   return count;
 }
 
-Global call_target(const Function *fn, Value call) {
-  Global global = global_of(fn, call_callee(fn, call));
-  const GlobalRow *row = global_row(fn->module, global);
-  return row->kind == GLOBAL_FUNCTION && row->value_type == call_shape_of(fn, call)->function_type
-             ? global
-             : NO_GLOBAL;
-}
-
 static AttributeSet site_attributes(const Function *fn, Value call, uint32_t slot) {
   return attribute_slot(fn->module, call_shape_of(fn, call)->attributes, slot);
 }
@@ -53,19 +45,26 @@ static MemoryEffects bundle_effects(const Function *fn, Value call) {
   return effects;
 }
 
+static bool has_byval(const Module *module, AttributeList list) {
+  const AttributeListRow *row = attribute_list_row(module, list);
+  bool found = false;
+  for (uint32_t slot = SLOT_PARAMETER; slot < row->count; slot++)
+    found |= attributes_have(module, row->slots[slot], ATTRIBUTE_BYVAL);
+  return found;
+}
+
 MemoryEffects call_memory_effects(const Function *fn, Value call) {
   const Module *module = fn->module;
-  uint64_t site =
-      attributes_value(module, site_attributes(fn, call, SLOT_FUNCTION), ATTRIBUTE_MEMORY, MEMORY_ANYTHING);
-  uint64_t target =
-      attributes_value(module, target_attributes(fn, call, SLOT_FUNCTION), ATTRIBUTE_MEMORY, MEMORY_ANYTHING);
-  MemoryEffects effects = (MemoryEffects)(site & (target | bundle_effects(fn, call)));
+  AttributeList site = call_shape_of(fn, call)->attributes,
+                target = global_row(module, call_target(fn, call))->attributes;
+  MemoryEffects effects =
+      attributes_memory(module, attribute_slot(module, site, SLOT_FUNCTION)) &
+      (attributes_memory(module, attribute_slot(module, target, SLOT_FUNCTION)) | bundle_effects(fn, call));
   if (intrinsic_of(fn, call) || memory_access(effects, MEMORY_ARGUMENTS) & ACCESS_READ) return effects;
   /* The caller copies a `byval` argument, whatever the callee does. */
-  for (uint32_t i = 0; i < call_argument_count(fn, call); i++)
-    if (call_has(fn, call, SLOT_PARAMETER + i, ATTRIBUTE_BYVAL))
-      effects |= MEMORY_ONLY(MEMORY_ARGUMENTS, ACCESS_READ);
-  return effects;
+  return has_byval(module, site) || has_byval(module, target)
+             ? effects | MEMORY_ONLY(MEMORY_ARGUMENTS, ACCESS_READ)
+             : effects;
 }
 
 void call_set_callee(Function *fn, Value call, Global callee) {

@@ -47,7 +47,13 @@ static inline Block invoke_unwind_block(const Function *fn, Value invoke) {
 uint32_t call_input_count(const Function *fn, Value call);
 
 /* The function that is called directly and with its own type, or none. */
-Global call_target(const Function *fn, Value call);
+static inline Global call_target(const Function *fn, Value call) {
+  Global global = global_of(fn, call_callee(fn, call));
+  const GlobalRow *row = global_row(fn->module, global);
+  return row->kind == GLOBAL_FUNCTION && row->value_type == call_shape_of(fn, call)->function_type
+             ? global
+             : NO_GLOBAL;
+}
 
 /* Whether the call site or its target has the attribute. */
 bool call_has(const Function *fn, Value call, uint32_t slot, AttributeKind kind);

@@ -37,8 +37,9 @@ static void start_rows(Compaction *compaction) {
   Function *old = compaction->old, *fresh = compaction->fresh;
   Heap *heap = old->module->heap;
   uint32_t blocks = 0, instructions = 0, uses = 0;
-  table_reserve(heap, &fresh->nodes, old->constant_count);
-  table_reserve(heap, &fresh->notes, old->constant_count);
+  table_reserve(heap, &fresh->nodes, old->constants.count);
+  table_reserve(heap, &fresh->notes, old->constants.count);
+  table_reserve(heap, &fresh->constants, old->constants.count);
   FOR_EACH_BLOCK (block, old) {
     blocks++;
     FOR_EACH_INSTRUCTION (value, old, block) {

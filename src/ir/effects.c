@@ -76,7 +76,11 @@ Effects effects_of(const Function *fn, Value instruction) {
   case OP_CMPXCHG:
   case OP_ATOMICRMW: return access_effects(operation, ORDERED_ACCESS);
   case OP_VA_ARG: return ANY_ACCESS;
-  case OP_CALL: return call_effects(fn, instruction);
+  case OP_CALL:
+    /* The commonest calls by far. */
+    if (operation->intrinsic == INTRINSIC_LIFETIME_START || operation->intrinsic == INTRINSIC_LIFETIME_END)
+      return ANY_ACCESS;
+    return call_effects(fn, instruction);
   case OP_INVOKE:
   case OP_CALLBR: return call_effects(fn, instruction) | EFFECT_CONTROLS;
   case OP_RET:

@@ -21,6 +21,7 @@ static void free_tables(Function *fn) {
   table_free(heap, &fn->notes);
   table_free(heap, &fn->uses);
   table_free(heap, &fn->blocks);
+  table_free(heap, &fn->constants);
   table_free(heap, &fn->constant_buckets);
   table_free(heap, &fn->records);
   table_free(heap, &fn->record_values);
@@ -28,7 +29,8 @@ static void free_tables(Function *fn) {
 }
 
 #define FOR_EACH_BODY_TABLE(action)                                                                          \
-  action(nodes) action(notes) action(uses) action(blocks) action(records) action(record_values)
+  action(nodes) action(notes) action(uses) action(blocks) action(constants) action(records)                  \
+      action(record_values)
 
 Function *function_create(Module *module, Global global) {
   return function_create_in(module, global, &(Function){0});
@@ -129,21 +131,30 @@ static void double_buckets(Function *fn) {
 
 Value value_constant(Function *fn, Constant constant) {
   assert(constant);
-  if (fn->constant_count == fn->constant_buckets.count) double_buckets(fn);
+  if (fn->constants.count == fn->constant_buckets.count) double_buckets(fn);
   for (Value value = *bucket_of(fn, constant); value; value = node_of(fn, value)->next)
     if (operation_of(fn, value)->constant == constant) return value;
   Value value = value_create(
       fn, (Operation){.op = OP_CONSTANT, .type = constant_type(fn->module, constant), .constant = constant});
   chain_constant(fn, value);
-  fn->constant_count++;
-  fn->last_constant = value;
+  table_push(fn->module->heap, &fn->constants, value);
   return value;
 }
 
-Value used_constant_after(const Function *fn, Value previous) {
-  for (Value value = previous + 1; value <= fn->last_constant; value++)
-    if (is_constant(fn, value) && has_uses(fn, value)) return value;
+Value next_used_constant(const Function *fn, Value *index) {
+  while (*index < fn->constants.count) {
+    Value value = fn->constants.items[(*index)++];
+    if (has_uses(fn, value)) return value;
+  }
   return NO_VALUE;
+}
+
+bool mentions_intrinsic(const Function *fn, Intrinsic one, Intrinsic other) {
+  FOR_EACH_USED_CONSTANT (value, fn) {
+    Intrinsic intrinsic = global_row(fn->module, global_of(fn, value))->intrinsic;
+    if (intrinsic == one || intrinsic == other) return true;
+  }
+  return false;
 }
 
 Block block_after(const Function *fn, Block block) {

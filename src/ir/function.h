@@ -57,9 +57,8 @@ struct Function {
   Array(NodeNotes) notes; /* Parallel to `nodes`. */
   Array(UseRow) uses;
   Array(BlockRow) blocks;
+  ValueArray constants; /* Their rows, in order of creation. */
   ValueArray constant_buckets;
-  uint32_t constant_count;
-  Value last_constant;
 
   /* See record.h. */
   Array(struct RecordRow) records;
@@ -180,8 +179,11 @@ static inline Value value_undef(Function *fn, Type type) {
 
 /* The rows of the constants that are operands, in order of creation. */
 #define FOR_EACH_USED_CONSTANT(value, fn)                                                                    \
-  for (Value value = used_constant_after(fn, NO_VALUE); value; value = used_constant_after(fn, value))
-Value used_constant_after(const Function *fn, Value previous);
+  for (Value value, value##_index = NO_VALUE; (value = next_used_constant(fn, &value##_index));)
+Value next_used_constant(const Function *fn, Value *index);
+
+/* Whether the function calls one of the two; much quicker to tell than where. */
+bool mentions_intrinsic(const Function *fn, Intrinsic one, Intrinsic other);
 
 /* None if the value is not constant. */
 static inline Constant constant_of(const Function *fn, Value value) {

@@ -17,7 +17,7 @@ enum {
 const LevelPart level_parts[] = {
     /* Callees first, clean up each function as the front end left it, and inline into it. */
     {FROM_O1, "inferattrs,globalopt"},
-    {FROM_O1, "lower-expect,sroa,warn-pointer-tests,simplify,simplifycfg,tailcallelim"},
+    {FROM_O1, "lower-expect,sroa,warn-pointer-tests,simplify,simplifycfg,tailcallelim<if-recursive>"},
     {FROM_O1, "inline,if-changed(sroa,simplify<changes>,jump-threading),function-attrs"},
     {ALWAYS, "always-inline"},
 

@@ -28,7 +28,7 @@ static bool run_steps(Runner *runner, const Step *step, const Step *end, Functio
   return changed;
 }
 
-/* Compacting what changed keeps the next stage's tables dense, and the module small. */
+/* Compacting keeps the next stage's tables dense, and the module small. */
 static bool run_function(Runner *runner, const Step *first, const Step *end, Global global) {
   Function *fn = global_row(runner->context.module, global)->body;
   if (!fn || runner->found_invalid_ir) return false;

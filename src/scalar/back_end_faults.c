@@ -47,14 +47,8 @@ static bool spell_out(Function *fn, Value call) {
   return true;
 }
 
-static bool has_candidate(const Function *fn) {
-  for (Value value = NO_VALUE; value < fn->nodes.count; value++)
-    if (skips_nan(fn, value)) return true;
-  return false;
-}
-
 bool avoid_back_end_faults(PassContext *context, Function *fn) {
-  if (!has_candidate(fn)) return false;
+  if (!mentions_intrinsic(fn, INTRINSIC_MINIMUMNUM, INTRINSIC_MAXIMUMNUM)) return false;
   Target target = target_of(fn);
   if (!target_has(&target, TARGET_MASK_REGISTERS)) return false;
   const Dominators *tree = dominators_of(context, fn);

@@ -96,6 +96,7 @@ static void weigh_sources(Function *fn, Value value, bool expected, Odds odds) {
 }
 
 bool lower_expect_pass(PassContext *context, Function *fn) {
+  if (!mentions_intrinsic(fn, INTRINSIC_EXPECT, INTRINSIC_EXPECT_WITH_PROBABILITY)) return false;
   bool changed = false;
   for (Value call = NO_VALUE; call < fn->nodes.count; call++) {
     Intrinsic intrinsic = intrinsic_of(fn, call);
@@ -180,6 +181,7 @@ Value answer_question(Function *fn, Value call, bool is_final) {
 }
 
 bool lower_constant_intrinsics_pass(PassContext *context, Function *fn) {
+  if (!mentions_intrinsic(fn, INTRINSIC_IS_CONSTANT, INTRINSIC_OBJECTSIZE)) return false;
   bool changed = false;
   for (Value call = NO_VALUE; call < fn->nodes.count; call++) {
     Value answer = intrinsic_of(fn, call) ? answer_question(fn, call, true) : NO_VALUE;

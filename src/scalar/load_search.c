@@ -52,7 +52,10 @@ static Finding examine_access(LoadSearch *search, Value access, Visit *visit) {
   bool is_store = opcode_of(fn, access) == OP_STORE;
   uint64_t offset;
   if (!is_store && visit->wants_store && access != search->load) return NOTHING;
-  if (!is_store && !may_share_base(fn, operand(fn, access, 0), visit->location.address.base)) return NOTHING;
+  if (!may_share_base(fn, access_pointer(fn, access), visit->location.address.base) &&
+      (!is_store || types_keep_apart(&search->walk->aliases, attachment_of(fn, access, ATTACHMENT_TBAA),
+                                     visit->location.type_tag)))
+    return NOTHING;
   Location accessed = location_of(fn, access);
   if (location_covers(&accessed, &visit->location, &offset)) {
     Constant stored = is_store ? constant_of(fn, operand(fn, access, 0)) : NO_CONSTANT;
@@ -394,7 +397,7 @@ bool store_repeats_contents(Walk *walk, Value store) {
   Function *fn = walk->fn;
   Value stored = operand(fn, store, 0);
   bool is_likely = was_there(fn, store);
-  if (!is_likely && !walk->is_fresh) return false;
+  if (!is_likely && !(walk->is_fresh && is_constant(fn, stored))) return false;
   LoadSearch *search = start_search(walk, store, is_likely ? LIMIT_LOAD_STEPS : LIMIT_NEARBY);
   if (!search) return false;
   /* A store may give memory a new type, so earlier stores of other types count against it. */

@@ -298,12 +298,16 @@ static bool prepare_slices(Splitter *splitter, Value alloca, uint64_t size, Slic
   return choose_pieces(fn, splitter->slice_arena, alloca, slices) && is_worth_cutting(slices, size);
 }
 
+static bool holds_a_scalar(const Function *fn, Value alloca) {
+  Type promoted = promoted_type(fn, alloca);
+  return promoted && !type_is_aggregate(fn->module, promoted);
+}
+
 static bool split_alloca(Splitter *splitter, Value alloca) {
   Function *fn = splitter->fn;
-  Type promoted = promoted_type(fn, alloca);
   uint64_t size;
   Slices slices;
-  if ((promoted && !type_is_aggregate(fn->module, promoted)) || operation_of(fn, alloca)->is_swifterror ||
+  if (holds_a_scalar(fn, alloca) || operation_of(fn, alloca)->is_swifterror ||
       !object_size(fn, alloca, &size) || size > INT32_MAX || !prepare_slices(splitter, alloca, size, &slices))
     return false;
   for (uint32_t position = 0; position < slices.pieces.count; position++)
@@ -321,7 +325,8 @@ static bool split_alloca(Splitter *splitter, Value alloca) {
 
 static void split_allocas(PassContext *context, Splitter *splitter) {
   Function *fn = splitter->fn;
-  FOR_EACH_INSTRUCTION (value, fn, fn->entry) enqueue(splitter, value);
+  FOR_EACH_INSTRUCTION (value, fn, fn->entry)
+    if (opcode_of(fn, value) == OP_ALLOCA && !holds_a_scalar(fn, value)) enqueue(splitter, value);
   for (uint32_t next = 0; next < splitter->pending.count; next++) {
     Value alloca = splitter->pending.items[next];
     map_set(splitter->arena, &splitter->is_pending, alloca, false);

@@ -210,7 +210,14 @@ static bool eliminate_recursion(Function *fn, Arena *arena) {
   return true;
 }
 
+static bool mentions_itself(const Function *fn) {
+  FOR_EACH_USED_CONSTANT (value, fn)
+    if (global_of(fn, value) == fn->global) return true;
+  return false;
+}
+
 bool tailcallelim_pass(PassContext *context, Function *fn) {
+  if (has_parameter(context, "if-recursive") && !mentions_itself(fn)) return false;
   if (string_is(attributes_string(fn->module, function_attributes(fn), "disable-tail-calls"), "true"))
     return false;
   bool has_recursion = false, changed = mark_tail_calls(fn, context->scratch, &has_recursion);

@@ -31,17 +31,14 @@ bool write_descriptor(int descriptor, String bytes) {
   return true;
 }
 
-/* A module takes many times the size of its file, and faulting that in by small pages costs a quarter of a
- * short run. So the C library's heap is grown ahead, and marked for huge pages. Untouched room costs nothing.
- */
-static void prepare_memory_for(size_t file_size) {
+void prepare_memory(size_t file_size, bool wants_huge_pages) {
   enum { SMALLEST_FILE = 200 << 10, GROWTH = 64, LARGEST_ROOM = 1 << 30 };
   if (file_size < SMALLEST_FILE) return;
   size_t room = MIN(GROWTH * file_size, (size_t)LARGEST_ROOM), page = (size_t)sysconf(_SC_PAGESIZE);
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, -1);
   char *memory = malloc(room);
-  if (memory) madvise(memory - (uintptr_t)memory % page, room, MADV_HUGEPAGE);
+  if (memory && wants_huge_pages) madvise(memory - (uintptr_t)memory % page, room, MADV_HUGEPAGE);
   free(memory);
 }
 
@@ -61,7 +58,7 @@ Input open_input(Heap *heap, const char *path) {
     input.bytes = buffer_contents(&input.copy);
   }
   if (!standard) close(descriptor);
-  prepare_memory_for(input.bytes.length);
+
   return input;
 }
 

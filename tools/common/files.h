@@ -13,6 +13,12 @@ typedef struct Input {
 } Input;
 
 Input open_input(Heap *heap, const char *path);
+/* Grows the C library's heap ahead for a module of this size. Untouched room costs nothing.
+ *
+ * Huge pages save a quarter of a run that only reads and writes, and a twentieth of one that optimizes. But a
+ * virtual machine hands free ones back to its host, and getting those again costs five times as much as small
+ * pages. */
+void prepare_memory(size_t file_size, bool wants_huge_pages);
 /* Lets the first bytes leave memory, if they can be fetched again. A `nanopt_progress_callback`. */
 void release_input(void *input, size_t length);
 void close_input(Input *input);

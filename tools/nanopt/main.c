@@ -9,8 +9,10 @@
 #include "common/messages.h"
 #include "nanopt/arguments.h"
 
-static bool read_module(Heap *heap, nanopt_context *context, const char *path) {
+static bool read_module(Heap *heap, nanopt_context *context, const Arguments *arguments) {
+  const char *path = arguments->input;
   Input input = open_input(heap, path);
+  prepare_memory(input.bytes.length, !*arguments->pipeline);
   nanopt_bytes bytes = {input.bytes.bytes, input.bytes.length};
   nanopt_on_progress(context, release_input, &input);
   bool read = !nanopt_read(context, bytes, strcmp(path, "-") ? path : "<stdin>");
@@ -39,7 +41,7 @@ static bool optimize(Heap *heap, nanopt_context *context, const Arguments *argum
   set_pass_filter(&remarks.recorded, arguments->record_pattern);
   watch_remarks(&remarks, context);
 
-  bool done = read_module(heap, context, arguments->input) &&
+  bool done = read_module(heap, context, arguments) &&
               !(arguments->strip_debug && nanopt_run(context, "strip-debug")) &&
               !run_watched(context, arguments->pipeline, NULL, NULL);
   if (done && remarks.recording) write_file(arguments->record_path, buffer_contents(&remarks.records));
@@ -53,7 +55,7 @@ static void print_report(void *unused, const nanopt_diagnostic *diagnostic) {
 }
 
 static int compare(Heap *heap, nanopt_context *context, const Arguments *arguments) {
-  if (!read_module(heap, context, arguments->input)) return EXIT_TROUBLE;
+  if (!read_module(heap, context, arguments)) return EXIT_TROUBLE;
   Input original = open_input(heap, arguments->original);
   nanopt_comparison result;
   nanopt_on_progress(context, NULL, NULL);
