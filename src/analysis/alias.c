@@ -17,20 +17,28 @@ static void read_metadata(const Function *fn, Value access, Location *location) 
   }
 }
 
+static void locate(Function *fn, Value pointer, uint64_t size, Value access, Location *location) {
+  location->pointer = pointer;
+  location->size = size > INT32_MAX && size != SIZE_ANYWHERE ? SIZE_ONWARD : size;
+  location->type_tag = location->scopes = location->excluded_scopes = NO_METADATA;
+  location->is_at_any_time = false;
+  find_address(fn, pointer, &location->address);
+  location->object = underlying_object(fn, location->address.base);
+  read_metadata(fn, access, location);
+}
+
 Location location_at(Function *fn, Value pointer, uint64_t size, Value access) {
-  Location location = {.pointer = pointer, .size = size, .address = address_of(fn, pointer)};
-  if (size > INT32_MAX && size != SIZE_ANYWHERE) location.size = SIZE_ONWARD;
-  location.object = underlying_object(fn, location.address.base);
-  read_metadata(fn, access, &location);
+  Location location = {0};
+  locate(fn, pointer, size, access, &location);
   return location;
 }
 
-Location location_of(Function *fn, Value access) {
+void find_location(Function *fn, Value access, Location *location) {
   Opcode op = opcode_of(fn, access);
   Type type = op == OP_LOAD || op == OP_STORE ? access_type(fn, access) : type_of(fn, operand(fn, access, 1));
   const TypeLayout *layout = type_layout(fn->module, type);
   uint64_t size = layout->is_sized && !layout->is_scalable ? layout->store_size : SIZE_ONWARD;
-  return location_at(fn, access_pointer(fn, access), size, access);
+  locate(fn, access_pointer(fn, access), size, access, location);
 }
 
 Location location_of_argument(Function *fn, Value call, uint32_t position) {
@@ -256,7 +264,8 @@ static bool call_may_access(Aliases *aliases, Value call, const Location *locati
   if (intrinsic_of(fn, call) == INTRINSIC_ASSUME) return false;
   if (is_lifetime_marker(fn, call)) {
     if (!(ways & ACCESS_WRITE)) return false;
-    Location whole = location_at(fn, operand(fn, call, 0), SIZE_ANYWHERE, NO_VALUE);
+    Location whole;
+    locate(fn, operand(fn, call, 0), SIZE_ANYWHERE, NO_VALUE, &whole);
     return may_alias(aliases, &whole, location);
   }
   if (call == location->object && is_local_object(fn, call)) return ways & ACCESS_WRITE;
@@ -292,7 +301,8 @@ static bool instruction_may_access(Aliases *aliases, Value instruction, const Lo
   }
   if (operation.ordering > ORDERING_UNORDERED && !is_private_object(aliases, location->object)) return true;
   if (!(access & ways)) return false;
-  Location accessed = location_of(fn, instruction);
+  Location accessed;
+  find_location(fn, instruction, &accessed);
   return may_alias(aliases, &accessed, location);
 }
 

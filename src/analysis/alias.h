@@ -24,7 +24,12 @@ typedef struct Location {
 /* `size` bytes at a pointer, with the metadata of the instruction `access`, which may be none. */
 Location location_at(Function *fn, Value pointer, uint64_t size, Value access);
 /* What a load, store, `atomicrmw` or `cmpxchg` accesses. */
-Location location_of(Function *fn, Value access);
+void find_location(Function *fn, Value access, Location *location);
+static inline Location location_of(Function *fn, Value access) {
+  Location location = {0};
+  find_location(fn, access, &location);
+  return location;
+}
 /* What a call may access through one pointer argument: exact for memcpy, memmove and memset. */
 Location location_of_argument(Function *fn, Value call, uint32_t position);
 

@@ -1,4 +1,4 @@
-/* Each transfer function states what it can about bits and bounds separately, and `sharpen` then carries
+/* Each transfer function states what it can about bits and bounds separately, and `sharpened` then carries
  * each view into the others. Bounds are computed without wrapping, in 128 bits. */
 #include "analysis/integer_facts.h"
 
@@ -29,30 +29,28 @@ static void limit_signed(IntegerFacts *facts, int64_t min, int64_t max) {
 }
 
 /* Contradictory facts describe only poison, for which any facts will do. */
-static IntegerFacts sharpen(IntegerFacts facts) {
-  uint32_t width = facts.width;
+static IntegerFacts sharpened(const IntegerFacts *rough) {
+  uint32_t width = rough->width;
   uint64_t mask = low_bits(width), sign = sign_bit(width);
-  facts.zeros &= mask;
-  facts.ones &= mask;
-  uint64_t possible = ~facts.zeros & mask;
-  limit_unsigned(&facts, facts.ones, possible);
-  limit_signed(&facts, sign_extend(facts.ones | (possible & sign), width),
-               sign_extend(possible & (~sign | facts.ones), width));
+  uint64_t zeros = rough->zeros & mask, ones = rough->ones & mask, possible = ~zeros & mask;
+  uint64_t min = MAX(rough->unsigned_min, ones), max = MIN(rough->unsigned_max, possible);
+  int64_t signed_min = MAX(rough->signed_min, sign_extend(ones | (possible & sign), width));
+  int64_t signed_max = MIN(rough->signed_max, sign_extend(possible & (~sign | ones), width));
 
-  uint64_t low = (uint64_t)facts.signed_min & mask, high = (uint64_t)facts.signed_max & mask;
-  if (low <= high) limit_unsigned(&facts, low, high);
-  else if (facts.unsigned_max < low) limit_unsigned(&facts, 0, high);
-  else if (facts.unsigned_min > high) limit_unsigned(&facts, low, mask);
-  if (!((facts.unsigned_min ^ facts.unsigned_max) & sign))
-    limit_signed(&facts, sign_extend(facts.unsigned_min, width), sign_extend(facts.unsigned_max, width));
+  uint64_t low = (uint64_t)signed_min & mask, high = (uint64_t)signed_max & mask;
+  if (low <= high) min = MAX(min, low), max = MIN(max, high);
+  else if (max < low) max = MIN(max, high);
+  else if (min > high) min = MAX(min, low);
+  if (!((min ^ max) & sign)) {
+    signed_min = MAX(signed_min, sign_extend(min, width));
+    signed_max = MIN(signed_max, sign_extend(max, width));
+  }
 
-  uint64_t shared = mask & ~low_bits(bit_length(facts.unsigned_min ^ facts.unsigned_max));
-  facts.zeros |= shared & ~facts.unsigned_min;
-  facts.ones |= shared & facts.unsigned_min;
-  if (facts.unsigned_min > facts.unsigned_max || facts.signed_min > facts.signed_max ||
-      facts.zeros & facts.ones)
-    return facts_exactly(width, 0);
-  return facts;
+  uint64_t shared = mask & ~low_bits(bit_length(min ^ max));
+  zeros |= shared & ~min;
+  ones |= shared & min;
+  if (min > max || signed_min > signed_max || zeros & ones) return facts_exactly(width, 0);
+  return (IntegerFacts){zeros, ones, min, max, signed_min, signed_max, width};
 }
 
 static bool bounds_fit(Bounds bounds, uint32_t width, bool is_signed) {
@@ -84,13 +82,13 @@ IntegerFacts facts_of_bits(uint32_t width, uint64_t zeros, uint64_t ones) {
   IntegerFacts facts = facts_unknown(width);
   facts.zeros = zeros;
   facts.ones = ones;
-  return sharpen(facts);
+  return sharpened(&facts);
 }
 
 IntegerFacts facts_of_range(Range range) {
   IntegerFacts facts = facts_unknown(range.width);
   limit_to(&facts, (Bounds){range.first, (Wide)range.first + range.span}, false, false);
-  return sharpen(facts);
+  return sharpened(&facts);
 }
 
 uint32_t facts_sign_bits(IntegerFacts facts) {
@@ -128,7 +126,7 @@ IntegerFacts facts_both(IntegerFacts a, IntegerFacts b) {
   a.ones |= b.ones;
   limit_unsigned(&a, b.unsigned_min, b.unsigned_max);
   limit_signed(&a, b.signed_min, b.signed_max);
-  return sharpen(a);
+  return sharpened(&a);
 }
 
 IntegerFacts facts_where(IntegerFacts a, Predicate predicate, IntegerFacts b) {
@@ -139,7 +137,7 @@ IntegerFacts facts_where(IntegerFacts a, Predicate predicate, IntegerFacts b) {
     a.unsigned_max -= a.unsigned_max == b.ones;
     a.signed_min += a.signed_min == b.signed_min;
     a.signed_max -= a.signed_max == b.signed_min;
-    return sharpen(a);
+    return sharpened(&a);
   }
   bool is_signed = predicate_is_signed(predicate);
   unsigned outcomes = predicate_outcomes(predicate);
@@ -147,7 +145,7 @@ IntegerFacts facts_where(IntegerFacts a, Predicate predicate, IntegerFacts b) {
   if (outcomes & OUTCOME_LESS) bounds.max = other.max - !(outcomes & OUTCOME_EQUAL);
   else bounds.min = other.min + !(outcomes & OUTCOME_EQUAL);
   limit_to(&a, bounds, is_signed, true);
-  return sharpen(a);
+  return sharpened(&a);
 }
 
 Truth facts_compare(Predicate predicate, IntegerFacts a, IntegerFacts b) {
@@ -313,7 +311,7 @@ IntegerFacts facts_binary(Opcode op, Flags flags, IntegerFacts a, IntegerFacts b
   }
   if (opcode_table[op].allowed_flags == WRAP_FLAGS) limit_arithmetic(&result, op, flags, a, b);
   if (!result.unsigned_min && stays_nonzero(op, flags, a, b)) result.unsigned_min = 1;
-  return sharpen(result);
+  return sharpened(&result);
 }
 
 IntegerFacts facts_cast(Opcode op, Flags flags, IntegerFacts a, uint32_t width) {
@@ -324,7 +322,7 @@ IntegerFacts facts_cast(Opcode op, Flags flags, IntegerFacts a, uint32_t width) 
   if (op != OP_SEXT) limit_to(&result, bounds_of(a, false), false, flags & FLAG_NUW);
   if (op != OP_ZEXT) limit_to(&result, bounds_of(a, true), true, flags & FLAG_NSW);
   if (a.unsigned_min && (op == OP_SEXT || flags & FLAG_NSW)) limit_unsigned(&result, 1, UINT64_MAX);
-  return sharpen(result);
+  return sharpened(&result);
 }
 
 Flags facts_binary_flags(Opcode op, IntegerFacts a, IntegerFacts b) {
@@ -350,7 +348,7 @@ Flags facts_cast_flags(Opcode op, IntegerFacts a, uint32_t width) {
 static IntegerFacts facts_between(uint32_t width, Wide min, Wide max) {
   IntegerFacts result = facts_unknown(width);
   limit_to(&result, (Bounds){min, max}, false, false);
-  return sharpen(result);
+  return sharpened(&result);
 }
 
 static IntegerFacts facts_extreme(Predicate wins, IntegerFacts a, IntegerFacts b) {
@@ -360,7 +358,7 @@ static IntegerFacts facts_extreme(Predicate wins, IntegerFacts a, IntegerFacts b
 static IntegerFacts facts_saturating(Opcode op, bool is_signed, IntegerFacts a, IntegerFacts b) {
   IntegerFacts result = facts_unknown(a.width);
   limit_to(&result, unwrapped_bounds(op, a, b, is_signed), is_signed, true);
-  return sharpen(result);
+  return sharpened(&result);
 }
 
 static IntegerFacts facts_absolute(IntegerFacts a, bool least_is_poison) {

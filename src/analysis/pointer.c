@@ -161,25 +161,30 @@ static bool add_byte_offset(const Function *fn, Value gep, Address *address) {
   return true;
 }
 
-static Address decompose(Function *fn, Value pointer, bool allows_terms) {
-  Address address = {.base = pointer};
-  for (unsigned step = 0; step < LIMIT_POINTER_STEPS; step++) {
-    Gep gep = as_gep(fn, address.base);
-    if (!gep.instruction) break;
-    if (gep.row || !add_byte_offset(fn, gep.instruction, &address)) {
-      Address longer = address;
-      if (!add_indices(fn, gep, allows_terms, &longer)) break;
-      address = longer;
-    }
-    address.base = gep_base(fn, gep);
-  }
-  return address;
+static bool add_gep(const Function *fn, Gep gep, bool allows_terms, Address *address) {
+  if (!gep.row && add_byte_offset(fn, gep.instruction, address)) return true;
+  Address longer = *address;
+  if (!add_indices(fn, gep, allows_terms, &longer)) return false;
+  *address = longer;
+  return true;
 }
 
-Address address_of(Function *fn, Value pointer) { return decompose(fn, pointer, true); }
+static void decompose(Function *fn, Value pointer, bool allows_terms, Address *address) {
+  address->term_count = 0;
+  address->offset = 0;
+  for (unsigned step = 0; step < LIMIT_POINTER_STEPS; step++) {
+    Gep gep = as_gep(fn, pointer);
+    if (!gep.instruction || !add_gep(fn, gep, allows_terms, address)) break;
+    pointer = gep_base(fn, gep);
+  }
+  address->base = pointer;
+}
+
+void find_address(Function *fn, Value pointer, Address *address) { decompose(fn, pointer, true, address); }
 
 PointerOffset strip_constant_offsets(Function *fn, Value pointer) {
-  Address address = decompose(fn, pointer, false);
+  Address address;
+  decompose(fn, pointer, false, &address);
   return (PointerOffset){address.base, address.offset};
 }
 

@@ -22,7 +22,14 @@ typedef struct Address {
   AddressTerm terms[ADDRESS_TERM_LIMIT];
 } Address;
 
-Address address_of(Function *fn, Value pointer);
+/* The `find_` functions here and in alias.h fill a result in place: copying one that was just written stalls
+ * the processor. */
+void find_address(Function *fn, Value pointer, Address *address);
+static inline Address address_of(Function *fn, Value pointer) {
+  Address address = {0};
+  find_address(fn, pointer, &address);
+  return address;
+}
 /* Replaces the phis of `block` in an address of this pointer type by what they take from a predecessor.
  * On failure the address is spoiled. */
 bool address_cross_edge(Function *fn, Address *address, Type pointer, Block block, Block predecessor);

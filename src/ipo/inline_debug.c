@@ -10,13 +10,14 @@ Relocator relocator_for(Function *caller, Value call, const Function *callee, Ar
                      .callee_has_locations = attachments_get(caller->module, attachments, ATTACHMENT_DBG)};
 }
 
+/* Each call has a distinct node of its own, so no location that leads to it can exist yet. */
 static Metadata location_inlined_at(Module *module, Metadata location, Metadata inlined_at,
                                     bool is_distinct) {
   const MetadataRow *row = metadata_row(module, location);
   uint32_t fields[MAX_DEBUG_POSITIONS];
   memcpy(fields, row->fields, row->count * sizeof *fields);
   fields[DI_LOCATION_INLINED_AT] = inlined_at;
-  return (is_distinct ? metadata_distinct : metadata_uniqued)(module, METADATA_LOCATION, fields, row->count);
+  return (is_distinct ? metadata_distinct : metadata_novel)(module, METADATA_LOCATION, fields, row->count);
 }
 
 static Metadata inlined_at_of(const Module *module, Metadata location) {

@@ -16,6 +16,11 @@ Metadata metadata_distinct(Module *module, MetadataKind kind, const uint32_t *fi
   return pool_add(&module->arena, &module->metadata, node_bytes(&head, fields));
 }
 
+Metadata metadata_novel(Module *module, MetadataKind kind, const uint32_t *fields, uint32_t count) {
+  return pool_add(&module->arena, &module->metadata,
+                  node_bytes(&(MetadataRow){.kind = kind, .count = count}, fields));
+}
+
 Metadata metadata_string(Module *module, String text) {
   return metadata_uniqued(module, METADATA_STRING, &(uint32_t){symbol_intern(module, text)}, 1);
 }

@@ -36,6 +36,8 @@ Metadata metadata_constant(Module *module, Constant constant);
 Metadata metadata_tuple(Module *module, const Metadata *operands, uint32_t count);
 Metadata metadata_uniqued(Module *module, MetadataKind kind, const uint32_t *fields, uint32_t count);
 Metadata metadata_distinct(Module *module, MetadataKind kind, const uint32_t *fields, uint32_t count);
+/* A uniqued node that the caller knows to be new. It is not interned, which spares a cache miss. */
+Metadata metadata_novel(Module *module, MetadataKind kind, const uint32_t *fields, uint32_t count);
 
 /* For forward references and cycles: reserve a handle, and define it later. The result is not interned. */
 Metadata metadata_reserve(Module *module);

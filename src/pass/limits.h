@@ -36,7 +36,7 @@ enum {
 
   /* Scalar passes */
   LIMIT_REVISITS = 24,             /* Repeated visits by the simplifying walk, on average for each value. */
-  LIMIT_FRESH_LEVELS = 2,          /* Levels of users that the rules see again after a change. */
+  LIMIT_FRESH_LEVELS = 1,          /* Levels of users that the rules see again after a change. */
   LIMIT_FOLDED_OPERANDS = 8,       /* Operands of an instruction that is offered for folding. */
   LIMIT_NEARBY = 8,                /* Instructions or uses that a quick local rule looks at. */
   LIMIT_FACTS = 8,                 /* Dominating conditions consulted about one value. */
@@ -46,8 +46,8 @@ enum {
   LIMIT_PHI_SIZE = 512,            /* Inputs of a phi that may be searched once for each of them. */
   LIMIT_PATH_STEPS = 200,          /* Instructions examined between two accesses. */
   LIMIT_PATH_BLOCKS = 24,          /* Blocks likewise. */
-  LIMIT_LOAD_STEPS = 300,          /* Instructions searched for the value of a load. */
-  LIMIT_LOAD_BLOCKS = 32,          /* Blocks likewise. */
+  LIMIT_LOAD_STEPS = 200,          /* Instructions searched for the value of a load. */
+  LIMIT_LOAD_BLOCKS = 24,          /* Blocks likewise. */
   LIMIT_RECOMPUTED_DEPTH = 3,      /* Levels of address computation copied to move a load. */
   LIMIT_VALUE_BYTES = 64,          /* The size of a value that is cut into parts or made of them. */
   LIMIT_SPLIT_ROUNDS = 8,          /* Times that promotion may expose more allocas. */
@@ -78,7 +78,7 @@ enum {
   LIMIT_EXPRESSION_SIZE = 48,        /* Nodes in one symbolic expression. */
   LIMIT_EVOLUTION_DEPTH = 80,        /* Nested questions to the evolution analysis. */
   LIMIT_ATOM_DEPTH = 3,              /* Levels of min, max and division looked through for bounds. */
-  LIMIT_GUARD_BLOCKS = 24,           /* Dominators of a loop searched for the conditions that lead to it. */
+  LIMIT_GUARD_BLOCKS = 12,           /* Dominators of a loop searched for the conditions that lead to it. */
   LIMIT_GUARDS = 8,                  /* Relations kept from them. */
   LIMIT_CONDITION_PARTS = 8,         /* Operands of `and` and `or` that one branch is split into. */
   LIMIT_COUNTED_EXITS = 8,           /* Exits of one loop for which a count is sought. */

@@ -56,7 +56,8 @@ static Finding examine_access(LoadSearch *search, Value access, Visit *visit) {
       (!is_store || types_keep_apart(&search->walk->aliases, attachment_of(fn, access, ATTACHMENT_TBAA),
                                      visit->location.type_tag)))
     return NOTHING;
-  Location accessed = location_of(fn, access);
+  Location accessed;
+  find_location(fn, access, &accessed);
   if (location_covers(&accessed, &visit->location, &offset)) {
     Constant stored = is_store ? constant_of(fn, operand(fn, access, 0)) : NO_CONSTANT;
     Constant folded =
@@ -360,7 +361,8 @@ static LoadSearch *start_search(Walk *walk, Value access, uint32_t steps) {
   search->type = access_type(fn, access);
   search->steps_left = steps;
   search->count = 0;
-  search->root = (Visit){.block = block_of(fn, access), .location = location_of(fn, access)};
+  search->root = (Visit){.block = block_of(fn, access)};
+  find_location(fn, access, &search->root.location);
   search->is_invariant =
       opcode_of(fn, access) == OP_LOAD && attachment_of(fn, access, ATTACHMENT_INVARIANT_LOAD);
   return location_has_size(&search->root.location) ? search : NULL;
