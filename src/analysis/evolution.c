@@ -172,6 +172,16 @@ static Evolution evolution_from(Expression start, Expression step) {
   return start && step ? (Evolution){start, step} : (Evolution){0};
 }
 
+static bool is_made_of_counters(const Evolutions *all, const Loop *loop, Expression sum) {
+  for (uint32_t i = 0; i < sum->term_count; i++) {
+    Expression atom = sum->terms[i].atom;
+    bool is_counter = atom->kind == EXPRESSION_VALUE && loop_of_phi(all, atom->value) == loop &&
+                      phi_increment(all->fn, loop, atom->value);
+    if (!is_counter && !expression_is_invariant(all, loop, atom)) return false;
+  }
+  return true;
+}
+
 /* The edges are looked up afresh, since a pass may have given the loop a new preheader. */
 static Evolution recurrence(Evolutions *all, const Loop *loop, Value phi, Reading reading) {
   Function *fn = all->fn;
@@ -183,11 +193,9 @@ static Evolution recurrence(Evolutions *all, const Loop *loop, Value phi, Readin
   Expression start = read_value(all, operand(fn, phi, !back), reading);
   if (step && expression_is_invariant(all, loop, step)) return evolution_from(start, step);
 
-  /* A phi may trail a counter by one iteration. */
-  Value leader = operand(fn, phi, back);
-  if (reading != READ_WRAPPED || loop_of_phi(all, leader) != loop || !phi_increment(fn, loop, leader))
-    return (Evolution){0};
-  Evolution led = recurrence(all, loop, leader, reading);
+  /* A phi may trail the counters by one iteration. */
+  if (reading != READ_WRAPPED || !next || !is_made_of_counters(all, loop, next)) return (Evolution){0};
+  Evolution led = evolution_in(all, loop, next);
   if (!expression_is_constant(led.step) || expression_add(&all->expressions, start, led.step) != led.start)
     return (Evolution){0};
   return evolution_from(start, led.step);

@@ -29,8 +29,23 @@ static uint64_t constant_trips(const LoopCounts *counts) {
   return 0;
 }
 
+/* A loop that only reads a short row, inside one that stores: the vectorizer does best with a row in each
+ * lane. */
+static bool summarizes_row(const Function *fn, const Loop *loop) {
+  if (!loop->parent || loop->parent->first_child != loop || loop->next_sibling) return false;
+  bool parent_stores = false;
+  FOR_EACH_LOOP_BLOCK (block, loop->parent)
+    FOR_EACH_INSTRUCTION (value, fn, block) {
+      if (!(effects_of(fn, value) & EFFECT_WRITES)) continue;
+      if (loop_contains(loop, block) || opcode_of(fn, value) != OP_STORE) return false;
+      parent_stores = true;
+    }
+  return parent_stores;
+}
+
 /* How much code may replace a loop of this size. */
-static uint32_t size_budget(const Unroller *unroller, UnrollHints hints, uint64_t trips, uint32_t size) {
+static uint32_t size_budget(const Unroller *unroller, const Loop *loop, uint64_t trips, uint32_t size) {
+  UnrollHints hints = unroll_hints(unroller->fn, loop);
   const PassOptions *options = unroller->context->options;
   if (hints.is_disabled) return 0; /* A loop that leaves nothing is evaluated rather than unrolled. */
   if (hints.is_requested && (!hints.count || (trips && trips <= hints.count)))
@@ -39,7 +54,8 @@ static uint32_t size_budget(const Unroller *unroller, UnrollHints hints, uint64_
     return size;
   uint32_t budget = options->speed_level > 2 ? 2 * LIMIT_UNROLLED_SIZE : LIMIT_UNROLLED_SIZE;
   if (!unroller->is_before_vectorization) return MAX(budget, size);
-  if (hints.wants_vectors || trips > LIMIT_EARLY_UNROLL_TRIPS) return size;
+  if (hints.wants_vectors || trips > LIMIT_INTERLEAVE_FACTOR) return size;
+  if (trips > LIMIT_EARLY_UNROLL_TRIPS && !summarizes_row(unroller->fn, loop)) return size;
   return trips ? MAX(budget + budget / 2, size) : MAX(budget, size);
 }
 
@@ -50,8 +66,7 @@ static uint32_t trips_to_unroll(Unroller *unroller, const Loop *loop, const Loop
   uint32_t size = loop_size(unroller->fn, loop);
   if (size == UINT32_MAX) return 0;
   if (trips == 1) return 1;
-  UnrollHints hints = unroll_hints(unroller->fn, loop);
-  return rehearse_loop(&unroller->rehearsal, loop, (uint32_t)trips, size_budget(unroller, hints, trips, size))
+  return rehearse_loop(&unroller->rehearsal, loop, (uint32_t)trips, size_budget(unroller, loop, trips, size))
       .trips;
 }
 

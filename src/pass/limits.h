@@ -109,10 +109,11 @@ enum {
   LIMIT_VECTOR_TRANSFERS = 128,    /* Loads and stores, which are compared in pairs. */
   LIMIT_VECTOR_MATCH = 256,        /* Steps in taking one update of the state apart. */
   LIMIT_SELECTION_CANDIDATES = 16, /* Comparisons tried as the one that picks an extreme. */
+  LIMIT_KEY_DEPTH = 6,             /* Operations between a conditional load and the key that it is part of. */
   LIMIT_NARROWING_DEPTH = 6,       /* Operations looked through for the bits that a value needs. */
   LIMIT_REROLLED_COPIES = 64,      /* Copies of the step in an unrolled body. */
   LIMIT_OVERLAP_CHECKS = 12,       /* Run-time tests that arrays do not overlap. */
-  LIMIT_INTERLEAVE_FACTOR = 8,     /* Elements in the stride of a group that is loaded or stored whole. */
+  LIMIT_INTERLEAVE_FACTOR = 16,    /* Elements in the stride of a group that is loaded or stored whole. */
 
   /* Interprocedural */
   LIMIT_INLINING_ROUNDS = 5,      /* Generations of calls that come in with inlined code. */

@@ -176,11 +176,12 @@ static uint64_t lanes_read_from(const Function *fn, Value user, uint32_t positio
   case OP_INSERTELEMENT:
     return read_index(fn, operand(fn, user, 2), user, &index) ? wanted & ~(UINT64_C(1) << index) : wanted;
   case OP_SHUFFLEVECTOR:
+    if (position == 2 || !lanes_of(fn, user)) return UINT64_MAX;
     for (uint32_t i = 0; i < lanes_of(fn, user); i++)
       if (wanted >> i & 1 && (index = mask_entry(fn, operand(fn, user, 2), i)) >= 0 &&
           (uint32_t)(index / count) == position)
         read |= UINT64_C(1) << index % count;
-    return position < 2 && lanes_of(fn, user) ? read : UINT64_MAX;
+    return read;
   default: return wanted;
   }
 }

@@ -2,8 +2,6 @@
  * depends on. */
 #include "vector/carry.h"
 
-enum { NARROWEST_REGISTER = 128 };
-
 static uint8_t alignment_of(const Emitter *emitter, const Transfer *transfer) {
   return operation_of(emitter->fn, transfer->instruction)->align_log2;
 }
@@ -87,6 +85,15 @@ static Value in_memory_order(Widener *widener, const Transfer *transfer, Value v
              : vector;
 }
 
+/* From a bit for each iteration to one for each element of the stream. */
+static Value element_mask(Widener *widener, const Stream *stream, Value mask) {
+  if (!mask || stream->factor == 1) return in_memory_order(widener, stream_leader(stream), mask);
+  uint32_t total = widener->window.lanes * stream->factor;
+  int32_t *sources = arena_new(widener->emitter->arena, int32_t, total);
+  for (uint32_t i = 0; i < total; i++) sources[i] = (int32_t)(i / stream->factor);
+  return build_shuffle(&widener->emitter->builder, mask, NO_VALUE, sources, total);
+}
+
 /* Loads */
 
 /* A lane that does not count is still an iteration of the loop, unless the window overhangs. But what it
@@ -104,7 +111,7 @@ static Parts load_contiguous(Widener *widener, const Stream *stream) {
   Parts addresses = part_addresses(widener, stream);
   Value *parts = new_parts(widener);
   for (uint32_t part = 0; part < widener->window.parts; part++) {
-    Value mask = in_memory_order(widener, leader, load_mask(widener, leader, part));
+    Value mask = element_mask(widener, stream, load_mask(widener, leader, part));
     /* Only a volatile load may reach outside its object. */
     Operation load = {.op = OP_LOAD,
                       .align_log2 = alignment_of(emitter, leader),
@@ -163,7 +170,8 @@ static Value interleave(Widener *widener, const Stream *stream, uint32_t part) {
       pieces[i / 2] = emit_slice(emitter, pieces[i], pieces[i + 1], 2 * width, 0, 1);
   }
   int32_t *mask = arena_new(emitter->arena, int32_t, total);
-  for (uint32_t i = 0; i < total; i++) mask[i] = (int32_t)(i % stream->factor * lanes + i / stream->factor);
+  for (uint32_t i = 0; i < total; i++)
+    mask[lane_iteration(widener, i % lanes) * stream->factor + i / lanes] = (int32_t)i;
   return build_shuffle(&emitter->builder, pieces[0], NO_VALUE, mask, total);
 }
 
@@ -174,7 +182,7 @@ static void store_contiguous(Widener *widener, const Stream *stream) {
   for (uint32_t part = 0; part < widener->window.parts; part++) {
     Value data = stream->factor > 1 ? interleave(widener, stream, part)
                                     : in_memory_order(widener, leader, widen(widener, leader->data)[part]);
-    Value mask = in_memory_order(widener, leader, widen_mask(widener, leader->mask, part));
+    Value mask = element_mask(widener, stream, widen_mask(widener, leader->mask, part));
     if (mask) emit_masked_store(emitter, data, addresses[part], mask, alignment_of(emitter, leader));
     else
       described(emitter, stream,
@@ -253,9 +261,8 @@ static void store_appended(Widener *widener, const Transfer *store) {
   Type element = formula_type(store->data);
   uint32_t state = first_member(store->address->states);
   uint64_t bits = 8 * (uint64_t)store->size * plan->lanes;
-  bool packs =
-      packs_by_table(plan, element, plan->lanes) ||
-      (compresses(plan, element) && bits >= NARROWEST_REGISTER && bits <= plan->target.register_bits);
+  bool packs = packs_by_table(plan, element, plan->lanes) ||
+               (compresses(plan, element) && bits >= SEGMENT_BITS && bits <= plan->target.register_bits);
   Parts ends = carry_before(widener, group_of(&plan->strategies, state));
   Value states[MAX_STATES] = {0};
   for (uint32_t part = 0; part < widener->window.parts; part++) {
@@ -282,7 +289,7 @@ static Parts emit_stream(Widener *widener, const Stream *stream) {
     if (stream->dependences.items[i].distance < (uint64_t)plan->lanes * plan->parts)
       emit_stream(widener, stream->dependences.items[i].earlier);
   Parts parts = new_parts(widener);
-  bool is_contiguous = stream->kind == STREAM_CONSECUTIVE || stream->kind == STREAM_INTERLEAVED;
+  bool is_contiguous = stream_is_contiguous(stream);
   if (!leader->is_store) {
     if (is_contiguous) parts = load_contiguous(widener, stream);
     else
@@ -297,15 +304,29 @@ static Parts emit_stream(Widener *widener, const Stream *stream) {
   return widener->loaded[stream->number] = parts;
 }
 
+static Value every_other_lane(Widener *widener, Value vector, uint32_t parity) {
+  Emitter *emitter = widener->emitter;
+  uint64_t key = map_key_pair(vector, parity);
+  uint32_t lanes = type_lanes(emitter->fn->module, type_of(emitter->fn, vector));
+  if (!map_get(&widener->halves, key))
+    map_set(emitter->arena, &widener->halves, key,
+            emit_slice(emitter, vector, NO_VALUE, lanes / 2, (int32_t)parity, 2));
+  return map_get(&widener->halves, key);
+}
+
+/* Halving the stride step by step shares most shuffles among the members. */
 Parts widen_load(Widener *widener, Formula load) {
   const Transfer *transfer = transfer_of(&widener->emitter->plan->memory, load);
-  const Stream *stream = transfer->stream;
-  Parts whole = emit_stream(widener, stream);
-  if (stream->factor == 1) return whole;
+  Parts whole = emit_stream(widener, transfer->stream);
+  if (transfer->stream->factor == 1) return whole;
   Value *parts = new_parts(widener);
-  for (uint32_t part = 0; part < widener->window.parts; part++)
-    parts[part] = emit_slice(widener->emitter, whole[part], NO_VALUE, widener->window.lanes,
-                             (int32_t)transfer->slot, (int32_t)stream->factor);
+  for (uint32_t part = 0; part < widener->window.parts; part++) {
+    uint32_t factor = transfer->stream->factor, slot = transfer->slot;
+    Value vector = whole[part];
+    for (; factor > 2 && factor % 2 == 0; factor /= 2, slot /= 2)
+      vector = every_other_lane(widener, vector, slot % 2);
+    parts[part] = deal_lanes(widener, vector, slot, factor);
+  }
   return parts;
 }
 

@@ -62,7 +62,7 @@ static bool is_pure_search(const Plan *plan) {
     Strategy strategy = plan->strategies.groups.items[i].strategy;
     if (strategy != STRATEGY_QUIET && strategy != STRATEGY_LAST) return false;
   }
-  return !plan->model->stores.count;
+  return !plan->model->stores.count && !plan->memory.loads_late;
 }
 
 /* One block */
@@ -78,18 +78,25 @@ typedef struct Phase {
 typedef struct Attempt {
   Widener widener;
   Value *before;
+  Value step; /* What the index moves on by; none for as far as the limit. */
   Value stopping_lanes, stops;
 } Attempt;
 
-/* Computes the window, and moves the index on by `step`, or else to the limit. */
+static void advance(Runner *runner, const Phase *phase, Attempt *attempt) {
+  Emitter *emitter = runner->emitter;
+  carry_step(&attempt->widener);
+  runner->values[INDEX] =
+      attempt->step ? build_binary(&emitter->builder, OP_ADD, runner->values[INDEX], attempt->step, FLAG_NUW)
+                    : emitter->limit;
+  if (phase->settles) carry_settle(emitter, slots_of(runner), runner->values[INDEX]);
+}
+
+/* Computes as much of the window as is safe before it is known not to stop. */
 static Attempt attempt_block(Runner *runner, const Phase *phase, Window window, Value step) {
   Emitter *emitter = runner->emitter;
-  Attempt attempt = {widener_start(emitter, window, slots_of(runner)), snapshot(runner), NO_VALUE,
+  Attempt attempt = {widener_start(emitter, window, slots_of(runner)), snapshot(runner), step, NO_VALUE,
                      value_bool(emitter->fn, false)};
-  carry_step(&attempt.widener);
-  runner->values[INDEX] =
-      step ? build_binary(&emitter->builder, OP_ADD, runner->values[INDEX], step, FLAG_NUW) : emitter->limit;
-  if (phase->settles) carry_settle(emitter, slots_of(runner), runner->values[INDEX]);
+  if (!emitter->plan->memory.loads_late) advance(runner, phase, &attempt);
   attempt.stopping_lanes = stopping_lanes(&attempt.widener);
   if (attempt.stopping_lanes)
     attempt.stops =
@@ -113,6 +120,7 @@ static void commit(Runner *runner, Phase *phase, Attempt *attempt) {
     fork_leave(emitter, &phase->fork, attempt->before);
     continue_in(emitter, go_on);
   }
+  if (emitter->plan->memory.loads_late) advance(runner, phase, attempt);
   widen_stores(&attempt->widener);
 }
 
@@ -164,19 +172,63 @@ static void repeat_blocks(Runner *runner, Phase *phase, Window window, Value ste
   fork_close(emitter, &phase->fork);
 }
 
-/* Runs whole blocks of this many parts, and gives where they end if none stops. */
+/* The iterations before the stream is aligned. An array that can never be has an arbitrary number. */
+static Value emit_head_length(Emitter *emitter, Value index) {
+  const Plan *plan = emitter->plan;
+  const Transfer *leader = stream_leader(plan->aligned);
+  Value address = build_cast(&emitter->builder, OP_PTRTOINT, transfer_address(emitter, leader, index, 0),
+                             emitter->model->index_type, 0);
+  Value bytes = build_unary(&emitter->builder, OP_FREEZE,
+                            emit_binary(emitter, OP_SUB, emit_index(emitter, 0), address), 0);
+  bytes = emit_binary(emitter, OP_AND, bytes, emit_index(emitter, plan->lanes * (uint64_t)leader->size - 1));
+  return emit_binary(emitter, OP_UDIV, bytes, emit_index(emitter, (uint64_t)leader->stride));
+}
+
+/* Its branch is marked as unlikely to keep it out of the way of short runs; long ones do not notice. */
+static void run_head(Runner *runner, Value span) {
+  Emitter *emitter = runner->emitter;
+  const Plan *plan = emitter->plan;
+  Value *values = runner->values;
+  Block above = current_block(emitter);
+  Fork long_run;
+  Value is_long = emit_compare(emitter, ICMP_UGE, span, emit_index(emitter, shortest_aligned_run(plan)));
+  if (!fork_open(emitter, &long_run, is_long, "vector.long", values, runner->count)) return;
+  if (current_block(emitter) != above) mark_unlikely(emitter->fn, block_terminator(emitter->fn, above));
+  Value count = emit_head_length(emitter, values[INDEX]);
+  Phase phase = {.settles = true};
+  if (fork_open(emitter, &phase.fork, emit_compare(emitter, ICMP_NE, count, emit_index(emitter, 0)),
+                "vector.head", values, runner->count)) {
+    Window window = {.index = values[INDEX],
+                     .lanes = plan->lanes,
+                     .parts = 1,
+                     .mask = emit_first_lanes(emitter, count, plan->lanes)};
+    run_block(runner, &phase, window, count);
+    fork_close(emitter, &phase.fork);
+  }
+  fork_close(emitter, &long_run);
+}
+
+static Value end_of_blocks(Emitter *emitter, Value index, Value step) {
+  Value span = emit_binary(emitter, OP_SUB, emitter->limit, index);
+  return emit_binary(emitter, OP_SUB, emitter->limit, emit_binary(emitter, OP_UREM, span, step));
+}
+
+/* Runs whole blocks of this many parts. Without a head, gives where they end if none stops. */
 static Value run_loop(Runner *runner, uint32_t parts, bool is_main) {
   Emitter *emitter = runner->emitter;
   const Plan *plan = emitter->plan;
   Value *values = runner->values, step = emit_index(emitter, (uint64_t)plan->lanes * parts);
   Value span = emit_binary(emitter, OP_SUB, emitter->limit, values[INDEX]);
-  Value end = emit_binary(emitter, OP_SUB, emitter->limit, emit_binary(emitter, OP_UREM, span, step));
-  bool surely_runs =
-      is_main && plan->minimum >= plan->lanes * parts && !plan->has_stretches && !plan->aligned;
+  Value end = end_of_blocks(emitter, values[INDEX], step);
+  bool surely_runs = is_main && plan->minimum >= plan->lanes * parts && !plan->has_stretches;
   Value runs = surely_runs ? value_bool(emitter->fn, true) : emit_compare(emitter, ICMP_UGE, span, step);
   Fork fork;
   if (!fork_open(emitter, &fork, runs, is_main ? "vector.main" : "vector.single", values, runner->count))
     return end;
+  if (is_main && plan->aligned) {
+    run_head(runner, span);
+    end = end_of_blocks(emitter, values[INDEX], step);
+  }
 
   uint64_t length;
   bool runs_once = !plan->may_stop && value_as_unsigned(emitter->fn, span, &length) &&
@@ -193,35 +245,20 @@ static Value run_loop(Runner *runner, uint32_t parts, bool is_main) {
   return end;
 }
 
-static void run_head(Runner *runner) {
+/* Gives where they end. */
+static Value run_halved_vectors(Runner *runner) {
   Emitter *emitter = runner->emitter;
-  const Plan *plan = emitter->plan;
-  const Transfer *leader = stream_leader(plan->aligned);
-  Value *values = runner->values, begin = values[INDEX];
-  Value address = build_cast(&emitter->builder, OP_PTRTOINT, transfer_address(emitter, leader, begin, 0),
-                             emitter->model->index_type, 0);
-  Value bytes = emit_binary(emitter, OP_AND, emit_binary(emitter, OP_SUB, emit_index(emitter, 0), address),
-                            emit_index(emitter, plan->lanes * (uint64_t)leader->size - 1));
-  Value count =
-      build_unary(&emitter->builder, OP_FREEZE,
-                  emit_binary(emitter, OP_UDIV, bytes, emit_index(emitter, (uint64_t)leader->size)), 0);
-  count = emit_binary(emitter, OP_AND, count, emit_index(emitter, plan->lanes - 1));
-  Value span = emit_binary(emitter, OP_SUB, emitter->limit, begin);
-  Value is_long = emit_compare(emitter, ICMP_UGE, span,
-                               emit_index(emitter, (uint64_t)BLOCKS_TO_ALIGN * plan->lanes * plan->parts));
-  Fork long_run;
-  Phase phase = {.settles = true};
-  if (!fork_open(emitter, &long_run, is_long, "vector.long", values, runner->count)) return;
-  if (fork_open(emitter, &phase.fork, emit_compare(emitter, ICMP_NE, count, emit_index(emitter, 0)),
-                "vector.head", values, runner->count)) {
-    Window window = {.index = begin,
-                     .lanes = plan->lanes,
-                     .parts = 1,
-                     .mask = emit_first_lanes(emitter, count, plan->lanes)};
-    run_block(runner, &phase, window, count);
+  Value *values = runner->values, left = emit_binary(emitter, OP_SUB, emitter->limit, values[INDEX]);
+  for (uint32_t lanes = emitter->plan->lanes / 2; lanes >= emitter->plan->fewest_lanes; lanes /= 2) {
+    Value step = emit_index(emitter, lanes);
+    Value fits =
+        emit_compare(emitter, ICMP_NE, emit_binary(emitter, OP_AND, left, step), emit_index(emitter, 0));
+    Phase phase = {.is_final = true};
+    if (!fork_open(emitter, &phase.fork, fits, "vector.half", values, runner->count)) continue;
+    run_block(runner, &phase, (Window){.index = values[INDEX], .lanes = lanes, .parts = 1}, step);
     fork_close(emitter, &phase.fork);
   }
-  fork_close(emitter, &long_run);
+  return values[INDEX];
 }
 
 static void run_tail(Runner *runner) {
@@ -254,11 +291,11 @@ Progress run_blocks(Emitter *emitter, Value *states) {
   values[INDEX] = emitter->begin;
   carry_start(emitter, slots_of(&runner));
   if (plan->may_stop || !is_pure_search(plan) || plan->tail == TAIL_SCALAR) {
-    if (plan->aligned) run_head(&runner);
+
     Value end = run_loop(&runner, plan->parts, true);
     if (plan->has_single_vectors) end = run_loop(&runner, 1, false);
-    if (plan->tail == TAIL_SCALAR) goal = end;
-    else run_tail(&runner);
+    if (plan->tail != TAIL_SCALAR) run_tail(&runner);
+    else goal = plan->fewest_lanes < plan->lanes || plan->aligned ? run_halved_vectors(&runner) : end;
   }
   Progress progress = {value_is_zero(emitter->fn, values[STOPPED]) ? goal : values[INDEX], goal,
                        values[STOPPED]};

@@ -1,7 +1,8 @@
 /* The strategies of strategy.h, each as a start, a step and a finish. */
 #include "vector/carry.h"
 
-/* REDUCE, EXTREME and RANK have accumulators for each part, and SCAN, RECURRENCE and COMPRESS one value.
+/* REDUCE, EXTREME and RANK have accumulators for each part, and SCAN, FILL, RECURRENCE and COMPRESS one
+ * value.
  * LOCATE:
  */
 enum {
@@ -173,7 +174,7 @@ static Search whole_search(const Carrier *carrier, Value target, Value end) {
                   .end = end};
 }
 
-static Value has_run(Emitter *emitter, Value end) {
+Value has_run(Emitter *emitter, Value end) {
   return emitter->plan->may_stop || emitter->plan->has_stretches
              ? emit_compare(emitter, ICMP_NE, end, emitter->begin)
              : value_bool(emitter->fn, true);
@@ -274,7 +275,9 @@ static void finish_locate(const Carrier *carrier, Value end, Value *states) {
 }
 
 static void finish_last(const Carrier *carrier, Value end, Value *states) {
-  take_payloads(carrier, whole_search(carrier, NO_VALUE, end), has_run(carrier->emitter, end), states);
+  Search search = whole_search(carrier, NO_VALUE, end);
+  search.may_be_long = true;
+  take_payloads(carrier, search, has_run(carrier->emitter, end), states);
 }
 
 /* Rankings. The accumulators of one part stand together, best first. */
@@ -383,6 +386,26 @@ static void step_scan(const Carrier *carrier, Widener *widener) {
   widener->formulas[emitter->model->states.items[carrier->state].next->id] = after;
 }
 
+/* Each lane takes over from further and further back until it has a match, and at last from the carry. */
+static void step_fill(const Carrier *carrier, Widener *widener) {
+  Emitter *emitter = carrier->emitter;
+  Parts inputs = widen(widener, carrier->group->input);
+  Value *before = new_parts(widener), *after = new_parts(widener), *carried = &carrier->slots[0];
+  for (uint32_t part = 0; part < widener->window.parts; part++) {
+    Value latest = inputs[part], has_match = widen_mask(widener, carrier->group->guard, part);
+    Value none = value_zero(emitter->fn, type_of(emitter->fn, has_match));
+    for (uint32_t distance = 1; distance < widener->window.lanes; distance *= 2) {
+      latest = emit_select(emitter, has_match, latest, shifted_in(emitter, latest, latest, distance));
+      has_match = emit_or(emitter, has_match, shifted_in(emitter, none, has_match, distance));
+    }
+    after[part] = emit_select(emitter, has_match, latest, *carried);
+    before[part] = shifted_in(emitter, *carried, after[part], 1);
+    *carried = last_lane_everywhere(emitter, after[part]);
+  }
+  *before_of(carrier, widener) = before;
+  widener->formulas[emitter->model->states.items[carrier->state].next->id] = after;
+}
+
 static void step_recurrence(const Carrier *carrier, Widener *widener) {
   Parts inputs = widen(widener, carrier->group->input);
   Value *before = new_parts(widener);
@@ -443,6 +466,7 @@ static const struct {
     [STRATEGY_RANK] = {start_rank, step_rank, finish_rank},
     [STRATEGY_LAST] = {NULL, NULL, finish_last},
     [STRATEGY_SCAN] = {start_from_state, step_scan, finish_from_last_lane},
+    [STRATEGY_FILL] = {start_from_state, step_fill, finish_from_last_lane},
     [STRATEGY_RECURRENCE] = {start_from_state, step_recurrence, finish_from_last_lane},
     [STRATEGY_COMPRESS] = {start_compress, step_compress, finish_compress},
     [STRATEGY_QUIET] = {NULL, NULL, NULL},
@@ -488,7 +512,8 @@ Parts carry_scanned(Widener *widener, Formula formula) {
   const Emitter *emitter = widener->emitter;
   for (StateSet rest = formula->states; rest; rest &= rest - 1) {
     const Group *group = group_of(&emitter->plan->strategies, first_member(rest));
-    if (group->strategy != STRATEGY_SCAN || emitter->model->states.items[first_member(rest)].next != formula)
+    if ((group->strategy != STRATEGY_SCAN && group->strategy != STRATEGY_FILL) ||
+        emitter->model->states.items[first_member(rest)].next != formula)
       continue;
     carry_before(widener, group);
     return widener->formulas[formula->id];

@@ -27,6 +27,9 @@ void carry_finish(Emitter *emitter, Value *slots, Value end, Value *states);
 /* Whether, given the finished states, scalar code must do the stretch again. */
 Value carry_is_in_doubt(Emitter *emitter, const Value *states);
 
+/* Whether vector code that has got to `end` has run any iteration. */
+Value has_run(Emitter *emitter, Value end);
+
 /* See `Widener.before`. */
 Parts carry_before(Widener *widener, const Group *group);
 /* The formula's lanes if it is the update of a scanned state; otherwise null. */
@@ -42,8 +45,9 @@ typedef struct Search {
   Value target; /* An iteration is a hit if it passes the guard and its key equals this, if there is one. */
   bool is_bitwise; /* The sign of a zero counts. */
   bool is_backward;
-  Value from; /* Where to start; going backward, the iteration after that. */
-  Value end;  /* The search covers the emitter's `begin` up to here. */
+  bool may_be_long; /* Only backward, and without a target. */
+  Value from;       /* Where to start; going backward, the iteration after that. */
+  Value end;        /* The search covers the emitter's `begin` up to here. */
 } Search;
 
 typedef struct Found {

@@ -52,8 +52,8 @@ static uint32_t stream_cost(const Plan *plan, const Stream *stream, uint32_t lan
 
 static uint32_t formulas_cost(const Plan *plan, uint32_t lanes) {
   uint32_t cost = LOOP_COST;
-  for (uint32_t i = 0; i < plan->body.members.count; i++)
-    cost += operation_cost(plan, plan->body.members.items[i], lanes);
+  for (uint32_t i = 0; i < plan->evaluated.body.members.count; i++)
+    cost += operation_cost(plan, plan->evaluated.body.members.items[i], lanes);
   return cost;
 }
 
@@ -67,14 +67,15 @@ uint32_t vector_cost(const Plan *plan, uint32_t lanes) {
   uint32_t cost = formulas_cost(plan, lanes) + plan->may_stop;
   for (uint32_t i = 0; i < plan->memory.streams.count; i++) {
     const Stream *stream = plan->memory.streams.items[i];
-    bool is_used =
-        stream_leader(stream)->is_in_body || formula_set_has(&plan->searched, stream_leader(stream)->data);
+    bool is_used = stream_leader(stream)->is_in_body ||
+                   formula_set_has(&plan->evaluated.searched, stream_leader(stream)->data);
     if (is_used) cost += stream_cost(plan, stream, lanes);
   }
   for (uint32_t i = 0; i < plan->strategies.groups.count; i++) {
     const Group *group = &plan->strategies.groups.items[i];
-    uint32_t steps =
-        group->strategy == STRATEGY_SCAN ? 2 * floor_log2(lanes) + 2 : MAX(2 * group->place_count, 2U) - 1;
+    uint32_t steps = group->strategy == STRATEGY_SCAN || group->strategy == STRATEGY_FILL
+                         ? 2 * floor_log2(lanes) + 2
+                         : MAX(2 * group->place_count, 2U) - 1;
     if (group->input) cost += steps * registers_for(plan, formula_type(group->input), lanes);
   }
   return cost;

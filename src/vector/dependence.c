@@ -105,6 +105,12 @@ static bool move_together(const Extent *a, const Extent *b) {
          !b->is_reread;
 }
 
+/* A list that is built over what it is filtered from never catches up with the reading. */
+static bool appends_behind(const Extent *a, const Extent *b) {
+  const Transfer *x = a->first, *y = b->first;
+  return is_append(y) && !x->is_store && x->stride == y->stride && !a->is_reread && a->latest < b->earliest;
+}
+
 /* Whether vector code will run all of `a` before `b`, as each scalar iteration does. Then `b` may trail `a`
  * at any distance, as when an array is updated in place. */
 static bool keeps_order(const Orderer *orderer, const Extent *a, const Extent *b) {
@@ -152,6 +158,7 @@ static bool add_check(Orderer *orderer, const Extent *a, const Extent *b) {
     *trailing = expression_offset(all, *trailing, -rate);
     *(stride > 0 ? &check.below_rate : &check.above_rate) = 0;
   }
+  if (appends_behind(a, b)) check.below = expression_constant(all, a->first->start->width, 0);
   bool is_decided = expression_is_constant(check.difference) && expression_is_constant(check.below) &&
                     expression_is_constant(check.above);
   bool is_one_array = expression_base(all, a->first->start) == expression_base(all, b->first->start);
@@ -180,7 +187,7 @@ static bool separate(Orderer *orderer, uint32_t i, uint32_t j) {
     SWAP(i, j);
   uint32_t first = orderer->extent_of[i], second = orderer->extent_of[j];
   const Extent *a = &orderer->extents.items[first], *b = &orderer->extents.items[second];
-  if (keeps_order(orderer, a, b))
+  if (keeps_order(orderer, a, b) || appends_behind(a, b))
     add_dependence(orderer, memory->transfers.items[i], memory->transfers.items[j], 0);
   uint64_t pair = map_key_pair(MIN(first, second), MAX(first, second));
   if (map_get(&orderer->checked, pair)) return true;
@@ -190,7 +197,8 @@ static bool separate(Orderer *orderer, uint32_t i, uint32_t j) {
 
 bool order_memory(Model *model, Memory *memory, bool defers_stores) {
   uint32_t count = memory->transfers.count;
-  if (!model->stores.count) return true;
+  uint32_t store_count = model->stores.count + model->cells.count;
+  if (!store_count) return true;
   Orderer orderer = {.model = model,
                      .memory = memory,
                      .defers_stores = defers_stores,
@@ -205,9 +213,9 @@ bool order_memory(Model *model, Memory *memory, bool defers_stores) {
   }
 
   /* The stores come first among the transfers. */
-  for (uint32_t i = 0; i < model->stores.count; i++) {
+  for (uint32_t i = 0; i < store_count; i++) {
     const Transfer *store = memory->transfers.items[i];
-    if (!store->address->varies && !store->address->states)
+    if (i < model->stores.count && !store->address->varies && !store->address->states)
       return refuse(model, "every iteration stores to the same place");
     for (uint32_t j = i + 1; j < count; j++) {
       const Transfer *other = memory->transfers.items[j];
@@ -216,7 +224,7 @@ bool order_memory(Model *model, Memory *memory, bool defers_stores) {
         if (!measure(&orderer, store, other, difference)) return false;
       } else if (!may_alias(&aliases, &locations[i], &locations[j])) {
         continue;
-      } else if (model->is_parallel && !other->is_reread) {
+      } else if (model->is_parallel && !other->is_reread && !store->is_reread) {
         add_dependence(&orderer, store->order < other->order ? store : other,
                        store->order < other->order ? other : store, 0);
       } else if (!separate(&orderer, i, j)) {

@@ -28,6 +28,10 @@ Value emit_and(Emitter *emitter, Value a, Value b) {
   return emit_select(emitter, a, b, value_zero(emitter->fn, type_of(emitter->fn, b)));
 }
 
+Value emit_or(Emitter *emitter, Value a, Value b) {
+  return emit_select(emitter, a, value_signed(emitter->fn, type_of(emitter->fn, a), -1), b);
+}
+
 Value emit_mask_bits(Emitter *emitter, Value mask) {
   Module *module = emitter->fn->module;
   return build_cast(&emitter->builder, OP_BITCAST, mask,
@@ -121,13 +125,14 @@ void landing_jump(Emitter *emitter, const Landing *landing, const Value *values)
   emit_jump(emitter, landing->block);
 }
 
-void landing_jump_if(Emitter *emitter, Value condition, const Landing *landing, const Value *values,
-                     const char *otherwise) {
-  if (value_is_zero(emitter->fn, condition)) return;
+Value landing_jump_if(Emitter *emitter, Value condition, const Landing *landing, const Value *values,
+                      const char *otherwise) {
+  if (value_is_zero(emitter->fn, condition)) return NO_VALUE;
   Block next = new_block(emitter, otherwise);
   landing_note(emitter, landing, values);
-  emit_branch(emitter, condition, landing->block, next);
+  Value branch = emit_branch(emitter, condition, landing->block, next);
   continue_in(emitter, next);
+  return branch;
 }
 
 void landing_enter(Emitter *emitter, const Landing *landing, Value *values) {

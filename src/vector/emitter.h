@@ -51,6 +51,8 @@ static inline Value emit_intrinsic(Emitter *emitter, Intrinsic intrinsic, Value 
 
 /* `a ? b : 0`, so that `b` may be poison where `a` is false. Either may be none, for true. */
 Value emit_and(Emitter *emitter, Value a, Value b);
+/* `a ? true : b` */
+Value emit_or(Emitter *emitter, Value a, Value b);
 /* A mask as the bits of an integer, with lane 0 the lowest. */
 Value emit_mask_bits(Emitter *emitter, Value mask);
 /* The number of zeros below the lowest or above the highest set bit, as an index. */
@@ -78,9 +80,9 @@ Landing landing_create(Emitter *emitter, const char *name, const Value *like, ui
 /* Notes an edge from the current block, which the caller is about to add. */
 void landing_note(Emitter *emitter, const Landing *landing, const Value *values);
 void landing_jump(Emitter *emitter, const Landing *landing, const Value *values);
-/* Goes there if the condition holds, and otherwise on in a new block. */
-void landing_jump_if(Emitter *emitter, Value condition, const Landing *landing, const Value *values,
-                     const char *otherwise);
+/* Goes there if the condition holds, and otherwise on in a new block. Gives the branch, if one is needed. */
+Value landing_jump_if(Emitter *emitter, Value condition, const Landing *landing, const Value *values,
+                      const char *otherwise);
 /* Continues there, with the phis as the values. */
 void landing_enter(Emitter *emitter, const Landing *landing, Value *values);
 

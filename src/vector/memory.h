@@ -13,6 +13,7 @@ typedef enum StreamKind {
   STREAM_INTERLEAVED, /* Members that lie within one stride: one wide access, and shuffles. */
   STREAM_APPENDED,    /* The stores of STRATEGY_COMPRESS. */
   STREAM_SCATTERED,   /* An address for each lane. */
+  STREAM_CELL,        /* No access in the loop at all. */
 } StreamKind;
 
 typedef struct Stream Stream;
@@ -23,6 +24,7 @@ typedef struct Transfer {
   Formula address, mask;
   Formula data; /* The load itself, or the value that is stored. */
   bool is_store;
+  bool is_merged;  /* The alias metadata of `instruction` does not hold for it. */
   bool is_in_body; /* Each block of iterations performs it. */
   bool is_reread;  /* A load that is performed after the loop, too or only. */
   uint32_t order;  /* In the scalar iteration. */
@@ -35,7 +37,7 @@ typedef struct Transfer {
 
 /* The instruction whose alias metadata holds for the transfer, or none. */
 static inline Value transfer_description(const Transfer *transfer) {
-  return !transfer->is_store && transfer->data->is_merged ? NO_VALUE : transfer->instruction;
+  return transfer->is_merged ? NO_VALUE : transfer->instruction;
 }
 
 typedef struct Dependence {
@@ -53,6 +55,10 @@ struct Stream {
 };
 
 static inline const Transfer *stream_leader(const Stream *stream) { return stream->members.items[0]; }
+
+static inline bool stream_is_contiguous(const Stream *stream) {
+  return stream->kind == STREAM_CONSECUTIVE || stream->kind == STREAM_INTERLEAVED;
+}
 
 /* With n iterations in a block, two stretches of memory conflict if
  *   -(below + below_rate * (n - 1)) < difference < above + above_rate * (n - 1) */
@@ -76,6 +82,8 @@ typedef struct Memory {
   Array(Crossing) crossings;
   Map transfer_of_load; /* By formula: the position in `transfers`, from 1. */
   bool reads_ahead;
+  bool loads_late;           /* Some loads are safe only in a block that is known not to leave. */
+  bool leaves_last_store;    /* Appending skips stores that the last iteration overwrites or repeats. */
   bool reads_next_iteration; /* A wide load covers a gap that only a further iteration shows to exist. */
   bool bounds_count;         /* The checks hold only if the count of iterations is not absurdly large. */
   bool overwrites_reread;    /* Why `order_memory` failed, if this is set. */
@@ -85,9 +93,17 @@ static inline const Transfer *transfer_of(const Memory *memory, Formula load) {
   return memory->transfers.items[map_get(&memory->transfer_of_load, load->id) - 1];
 }
 
-/* streams.c: `in_body` and `reread` hold the formulas that are evaluated in and after the loop. */
-bool find_streams(Model *model, const Strategies *strategies, const Target *target, const FormulaSet *in_body,
-                  const FormulaSet *reread, Memory *memory);
+/* The formulas that vector code evaluates... */
+typedef struct Evaluated {
+  FormulaSet body;     /* ...in each block of iterations, */
+  FormulaSet tested;   /* of those, to learn whether the block stops, */
+  FormulaSet searched; /* ...in searches, */
+  FormulaSet reread;   /* ...and after the loop at all. */
+} Evaluated;
+
+/* streams.c */
+bool find_streams(Model *model, const Strategies *strategies, const Target *target,
+                  const Evaluated *evaluated, Memory *memory);
 
 /* dependence.c */
 

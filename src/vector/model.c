@@ -7,12 +7,14 @@
 
 #include "analysis/alias.h"
 #include "pass/limits.h"
+#include "vector/cells.h"
 
 typedef struct Translator {
   Model *model;
   const LoopCounts *counts;
   Map formula_ids;         /* By Value. */
   bool is_last_store_read; /* Some load has to come after it. */
+  CellTracker cells;
 } Translator;
 
 static bool is_lane_type(const Module *module, Type type) {
@@ -46,6 +48,13 @@ Evolution induction_of(const Model *model, const Loop *loop, Value phi) {
 Value through_closing_phis(const Function *fn, Value value) {
   while (opcode_of(fn, value) == OP_PHI && operand_count(fn, value) == 1) value = operand(fn, value, 0);
   return value;
+}
+
+Formula model_add_state(Model *model, Type type, State state) {
+  if (model->states.count == MAX_STATES) return NULL;
+  state.self = formula_state(model->formulas, type, model->states.count);
+  array_push(model->arena, &model->states, state);
+  return state.self;
 }
 
 /* Control flow */
@@ -200,6 +209,8 @@ static Formula translate_operation(Translator *translator, Value value, Formula 
 static Formula translate_load(Translator *translator, Value load, Formula mask) {
   const Model *model = translator->model;
   Formulas *all = model->formulas;
+  Formula contents = read_cell(&translator->cells, load, mask);
+  if (contents) return contents;
   uint32_t count = model->stores.count;
   while (count && model->stores.items[count - 1].mask &&
          formula_and(all, model->stores.items[count - 1].mask, mask) == all->never)
@@ -215,6 +226,7 @@ static void translate_store(Translator *translator, Value instruction, Formula m
   const Function *fn = model->fn;
   Store store = {instruction, formula_of(translator, operand(fn, instruction, 1)),
                  formula_of(translator, operand(fn, instruction, 0)), mask};
+  if (write_cell(&translator->cells, instruction, store.value, mask)) return;
   const Store *last =
       model->stores.count && !translator->is_last_store_read ? &array_last(&model->stores) : NULL;
   if (last && last->address == store.address && formula_type(last->value) == formula_type(store.value) &&
@@ -239,12 +251,10 @@ static Formula translate_value(Translator *translator, Value value, Formula mask
   case OP_GEP: return translate_address(translator, value);
   case OP_PHI:
     if (block_of(fn, value) != model->loop->header) return translate_phi(translator, value);
-    if (model->states.count == MAX_STATES) return NULL;
-    Formula self = formula_state(model->formulas, type_of(fn, value), model->states.count);
-    array_push(model->arena, &model->states,
-               (State){value, phi_value_from(fn, value, model->entering),
-                       phi_value_from(fn, value, model->latch), self, NULL});
-    return self;
+    return model_add_state(model, type_of(fn, value),
+                           (State){.phi = value,
+                                   .start = phi_value_from(fn, value, model->entering),
+                                   .result = phi_value_from(fn, value, model->latch)});
   default: return translate_operation(translator, value, mask);
   }
 }
@@ -270,6 +280,15 @@ static bool translate_block(Translator *translator, Block block) {
   }
   translate_exits(translator, block, mask);
   return true;
+}
+
+Model model_copy(const Model *model) {
+  Model copy = *model;
+  copy.states.items = arena_copy(model->arena, model->states.items, model->states.count * sizeof(State));
+  copy.stores.items = arena_copy(model->arena, model->stores.items, model->stores.count * sizeof(Store));
+  copy.states.capacity = copy.states.count;
+  copy.stores.capacity = copy.stores.count;
+  return copy;
 }
 
 FormulaSet model_updates(const Model *model) {
@@ -435,10 +454,13 @@ bool model_build(Model *model, Evolutions *evolutions, const Loop *loop, Arena *
 
   model->is_parallel = is_parallel(model);
   model->leaves = model->formulas->never;
+  translator.cells = find_cells(model);
   FOR_EACH_LOOP_BLOCK (block, loop)
     if (!translate_block(&translator, block)) return false;
   for (uint32_t i = 0; i < model->states.count; i++)
-    model->states.items[i].next = formula_of(&translator, model->states.items[i].result);
+    if (model->states.items[i].phi)
+      model->states.items[i].next = formula_of(&translator, model->states.items[i].result);
+  if (!close_cells(&translator.cells)) return false;
   unmask_covered_loads(model);
   return true;
 }

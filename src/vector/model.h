@@ -7,7 +7,7 @@
 #include "vector/formula.h"
 
 typedef struct State {
-  Value phi;
+  Value phi;           /* None for a state of a Cell, whose start is poison. */
   Value start, result; /* The phi's operands from outside and from the latch. */
   Formula self, next;
 } State;
@@ -16,6 +16,17 @@ typedef struct Store {
   Value instruction;
   Formula address, value, mask; /* A null mask means always. */
 } Store;
+
+/* A fixed place that the loop stores to, as in `*best = i`. Vector code keeps it in states instead, and
+ * stores when it ends. */
+typedef struct Cell {
+  Value store, pointer;
+  Formula contents;   /* A state. */
+  Formula is_written; /* Another, or `always`. */
+  bool is_read;       /* So that `contents` must start from memory. */
+  bool is_merged;     /* Its accesses differ in their alias metadata. */
+  uint8_t align_log2;
+} Cell;
 
 typedef struct Model {
   Function *fn;
@@ -27,10 +38,13 @@ typedef struct Model {
 
   Array(State) states;
   Array(Store) stores;
+  Array(Cell) cells;
   Formula leaves; /* Whether an iteration takes an exit that cannot be counted. */
 
   /* If set, the rest is right only if this holds of the state at the start. It then holds throughout. */
   Formula precondition;
+  /* If set, vector code may begin only at an iteration for which this holds. */
+  Formula awaited;
 
   /* No counted exit is taken before this iteration of `loop`. Null if there is no such exit. */
   Expression last_iteration;
@@ -65,6 +79,10 @@ bool exit_is_counted(const Model *model, const LoopExit *exit);
 /* Looks through the phis with one operand that close loops. */
 Value through_closing_phis(const Function *fn, Value value);
 
+/* Gives its `self`, or null if there are too many. */
+Formula model_add_state(Model *model, Type type, State state);
+/* A model that shares the formulas, but can be rewritten by itself. */
+Model model_copy(const Model *model);
 /* All that the states' updates are made of. */
 FormulaSet model_updates(const Model *model);
 /* Rewrites the updates, the stores and the exit condition. */

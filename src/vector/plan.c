@@ -3,16 +3,18 @@
 
 #include "analysis/pointer.h"
 #include "vector/narrow.h"
+#include "vector/warm_up.h"
 
 enum {
   WIDEST_REGISTERS = 4, /* That one value may fill. */
   BLOCK_COST = 64,      /* A block grows until it costs about this much. */
+  MOST_SUMS = 8,        /* The registers of one reduction that keep the adders busy. */
   FORCED_LANES = 4,     /* When there is no target to ask. */
   SHORTEST_MAP = 4,     /* With masks, the fewest iterations for which one vector beats scalar code... */
   SHORTEST_FOLD = 8,    /* ...and when its lanes must also be combined. */
   SHORTEST_LOCATE = 12, /* ...and then searched. */
   SHORTEST_SEARCH = 32, /* The fewest iterations that pay for handing over to scalar code and back. */
-
+  MOST_HALVINGS = 2,
 };
 
 static uint32_t floor_power_of_two(uint64_t number) {
@@ -27,39 +29,51 @@ static bool has_strategy(const Plan *plan, Strategy strategy) {
 
 /* What is evaluated where */
 
-static void collect_formulas(Plan *plan, FormulaSet *reread) {
+static void collect_for_group(Plan *plan, const Group *group) {
+  Formulas *all = plan->model->formulas;
+  Evaluated *sets = &plan->evaluated;
+  formula_set_add(all, &sets->body,
+                  group->strategy == STRATEGY_COMPRESS || group->strategy == STRATEGY_FILL ? group->guard
+                                                                                           : NULL);
+  formula_set_add(all, &sets->body, group->input);
+  formula_set_add(all, &sets->body, group->second_input);
+  formula_set_add(all, &sets->body, group->stops_at_nan ? group->key : NULL);
+  formula_set_add(all, &sets->tested, group->stops_at_nan ? group->key : NULL);
+  plan->may_stop |= group->stops_at_nan || group->waits_for_number;
+  plan->reenters |= (group->stops_at_nan || group->waits_for_number) && plan->target.name;
+  if (!group->needs_search) return;
+  for (uint32_t j = 0; j < 2; j++) {
+    formula_set_add(all, j ? &sets->reread : &sets->searched, group->guard);
+    formula_set_add(all, j ? &sets->reread : &sets->searched, group->key);
+  }
+  formula_set_add(all, &sets->reread, group->held);
+  for (StateSet rest = group->members; rest; rest &= rest - 1)
+    formula_set_add(all, &sets->reread, plan->strategies.payloads[first_member(rest)]);
+}
+
+static void collect_formulas(Plan *plan) {
   const Model *model = plan->model;
   Formulas *all = model->formulas;
-  plan->body = plan->searched = (FormulaSet){0};
-  plan->may_stop = plan->strategies.stops != all->never;
-  plan->reenters = plan->strategies.quiet;
-  formula_set_add(all, &plan->body, plan->strategies.stops);
-  formula_set_add(all, &plan->searched, plan->strategies.restart);
-  for (uint32_t i = 0; i < plan->strategies.groups.count; i++) {
-    const Group *group = &plan->strategies.groups.items[i];
-    formula_set_add(all, &plan->body, group->strategy == STRATEGY_COMPRESS ? group->guard : group->input);
-    formula_set_add(all, &plan->body, group->second_input);
-    formula_set_add(all, &plan->body, group->stops_at_nan ? group->key : NULL);
-    plan->may_stop |= group->stops_at_nan || group->waits_for_number;
-    plan->reenters |= (group->stops_at_nan || group->waits_for_number) && plan->target.name;
-    if (!group->needs_search) continue;
-    for (uint32_t j = 0; j < 2; j++) {
-      formula_set_add(all, j ? reread : &plan->searched, group->guard);
-      formula_set_add(all, j ? reread : &plan->searched, group->key);
-    }
-    formula_set_add(all, reread, group->held);
-    for (StateSet rest = group->members; rest; rest &= rest - 1)
-      formula_set_add(all, reread, plan->strategies.payloads[first_member(rest)]);
-  }
+  Formula stops = plan->strategies.stops;
+  plan->evaluated = (Evaluated){0};
+  plan->may_stop = stops != all->never || model->awaited;
+  plan->reenters = plan->strategies.quiet || model->awaited;
+  formula_set_add(all, &plan->evaluated.body, stops);
+  formula_set_add(all, &plan->evaluated.tested, stops);
+  formula_set_add(all, &plan->evaluated.searched, plan->strategies.restart);
+  for (uint32_t i = 0; i < plan->strategies.groups.count; i++)
+    collect_for_group(plan, &plan->strategies.groups.items[i]);
   for (uint32_t i = 0; i < model->stores.count; i++) {
     const Store *store = &model->stores.items[i];
     StateSet steering = store->address->states;
     if (!is_single_state(steering) ||
         group_of(&plan->strategies, first_member(steering))->strategy != STRATEGY_COMPRESS)
-      formula_set_add(all, &plan->body, store->address);
-    formula_set_add(all, &plan->body, store->value);
-    formula_set_add(all, &plan->body, store->mask);
+      formula_set_add(all, &plan->evaluated.body, store->address);
+    formula_set_add(all, &plan->evaluated.body, store->value);
+    formula_set_add(all, &plan->evaluated.body, store->mask);
   }
+  /* A state with a value in each lane brings in whatever its update is made of. */
+  if (stops->states & ~plan->strategies.quiet) plan->evaluated.tested = plan->evaluated.body;
 }
 
 static bool check_formulas(Plan *plan, const FormulaSet *set) {
@@ -75,7 +89,8 @@ static bool check_formulas(Plan *plan, const FormulaSet *set) {
     Strategy strategy = formula->kind == FORMULA_STATE
                             ? group_of(&plan->strategies, formula->number)->strategy
                             : STRATEGY_QUIET;
-    if (strategy != STRATEGY_QUIET && strategy != STRATEGY_SCAN && strategy != STRATEGY_RECURRENCE)
+    if (strategy != STRATEGY_QUIET && strategy != STRATEGY_SCAN && strategy != STRATEGY_FILL &&
+        strategy != STRATEGY_RECURRENCE)
       return refuse(model, "each iteration needs a value that the one before it computes");
   }
   return true;
@@ -83,15 +98,33 @@ static bool check_formulas(Plan *plan, const FormulaSet *set) {
 
 static bool analyze(Plan *plan, Permissions permissions) {
   Model *model = plan->model;
-  FormulaSet reread = {0};
+
   if (!choose_strategies(model, permissions, &plan->strategies)) return false;
   for (uint32_t i = 0; target_has(&plan->target, TARGET_GROUPED_SUMS) && i < plan->strategies.groups.count;
        i++)
     match_grouped_sum(model->formulas, &plan->strategies.groups.items[i]);
-  collect_formulas(plan, &reread);
-  return check_formulas(plan, &plan->body) && check_formulas(plan, &plan->searched) &&
-         find_streams(model, &plan->strategies, &plan->target, &plan->body, &reread, &plan->memory) &&
+  collect_formulas(plan);
+  return check_formulas(plan, &plan->evaluated.body) && check_formulas(plan, &plan->evaluated.searched) &&
+         find_streams(model, &plan->strategies, &plan->target, &plan->evaluated, &plan->memory) &&
          order_memory(model, &plan->memory, plan->may_stop);
+}
+
+static bool analyze_model(Plan *plan) {
+  return analyze(plan, (Permissions){&plan->target, true}) ||
+         (plan->memory.overwrites_reread && analyze(plan, (Permissions){&plan->target, false}));
+}
+
+/* Waiting for the loop to warm up is better than failing, and than holding states still. */
+static bool analyze_best_model(Plan *plan) {
+  Plan warm = *plan;
+  Model *cold = plan->model;
+  bool is_possible = analyze_model(plan);
+  if ((is_possible && !plan->strategies.quiet) || !plan->target.name) return is_possible;
+  warm.model = arena_new(cold->arena, Model, 1);
+  if (!model_warmed_up(cold, warm.model) || !analyze_model(&warm) || (is_possible && warm.strategies.quiet))
+    return is_possible;
+  *plan = warm;
+  return true;
 }
 
 /* Leaving */
@@ -116,7 +149,7 @@ static bool is_used_after_final_exit(const Model *model, Value value) {
 
 static bool can_finish(const Plan *plan) {
   const Model *model = plan->model;
-  if (!model->final_exit || plan->memory.reads_next_iteration) return false;
+  if (!model->final_exit || plan->memory.reads_next_iteration || plan->memory.leaves_last_store) return false;
   uint32_t exits_from_latch = 0;
   FOR_EACH_SUCCESSOR (successor, model->fn, model->latch)
     exits_from_latch += !loop_contains(model->loop, successor);
@@ -133,11 +166,11 @@ static uint32_t natural_lanes(const Plan *plan) {
   if (!register_bits) return FORCED_LANES;
   for (uint32_t i = 0; i < plan->memory.transfers.count; i++) {
     const Transfer *transfer = plan->memory.transfers.items[i];
-    if (transfer->is_in_body || formula_set_has(&plan->searched, transfer->data))
+    if (transfer->is_in_body || formula_set_has(&plan->evaluated.searched, transfer->data))
       narrowest = MIN(narrowest, 8 * (uint32_t)transfer->size);
   }
-  for (uint32_t i = 0; i < plan->body.members.count; i++) {
-    Formula formula = plan->body.members.items[i];
+  for (uint32_t i = 0; i < plan->evaluated.body.members.count; i++) {
+    Formula formula = plan->evaluated.body.members.items[i];
     uint32_t width = type_width(plan->model->fn->module, formula_type(formula));
     if (formula->varies && width >= 8) lanes = MIN(lanes, WIDEST_REGISTERS * register_bits / width);
     if (formula->varies && width >= 8 && !plan->memory.transfers.count) narrowest = MIN(narrowest, width);
@@ -155,11 +188,19 @@ static uint32_t natural_parts(const Plan *plan) {
       accumulators += accumulator_count(group) * registers_for(plan, formula_type(group->input), plan->lanes);
   }
 
-  if (accumulators) parts = MIN(parts, plan->target.register_count / 2 / accumulators);
+  uint32_t most =
+      has_strategy(plan, STRATEGY_REDUCE) && plan->strategies.groups.count == 1 ? MOST_SUMS : UINT32_MAX;
+  if (accumulators) parts = MIN(parts, MIN(plan->target.register_count / 2, most) / accumulators);
   /* A block of LOCATE ends in a reduction across lanes, which only a long block amortizes. */
   parts = MIN(parts, (has_strategy(plan, STRATEGY_LOCATE) ? 2 * BLOCK_COST : BLOCK_COST) /
                          vector_cost(plan, plan->lanes));
   return floor_power_of_two(MIN(parts, model->most_iterations / plan->lanes));
+}
+
+static bool takes_mask(const Plan *plan, const Stream *stream) {
+  return (stream_is_contiguous(stream) || stream->kind == STREAM_APPENDED) &&
+         is_power_of_two(stream->factor) &&
+         target_masks_accesses(&plan->target, 8 * (uint64_t)stream_leader(stream)->size);
 }
 
 static Tail best_tail(const Plan *plan) {
@@ -169,13 +210,12 @@ static Tail best_tail(const Plan *plan) {
   for (uint32_t i = 0; i < plan->memory.streams.count; i++) {
     const Stream *stream = plan->memory.streams.items[i];
     const Transfer *leader = stream_leader(stream);
-    bool takes_mask = (stream->kind == STREAM_CONSECUTIVE || stream->kind == STREAM_APPENDED) &&
-                      target_masks_accesses(&plan->target, 8 * (uint64_t)leader->size);
-    bool is_widened =
-        leader->is_in_body || stream->members.count > 1 || formula_set_has(&plan->searched, leader->data);
+
+    bool is_widened = leader->is_in_body || stream->members.count > 1 ||
+                      formula_set_has(&plan->evaluated.searched, leader->data);
     /* Masked lanes in a page that is not mapped cost a great deal, and arrays often start a page. */
     if (leader->stride < 0) tail = TAIL_OVERLAPPED;
-    if (takes_mask || stream->kind == STREAM_UNIFORM || !is_widened) continue;
+    if (takes_mask(plan, stream) || stream->kind == STREAM_UNIFORM || !is_widened) continue;
     /* A mask would make these accesses slow. A load from a known address can do without. */
     if (leader->is_store || !leader->start) return TAIL_SCALAR;
     tail = TAIL_OVERLAPPED;
@@ -194,18 +234,38 @@ static bool starts_aligned(const Plan *plan, const Transfer *transfer) {
 
 /* A vector that straddles two cache lines costs twice, and a store more than a load. Stores come first. */
 static const Stream *stream_to_align(const Plan *plan) {
-  uint64_t block = (uint64_t)plan->lanes * plan->parts;
-  if (plan->tail == TAIL_SCALAR || plan->model->most_iterations < 2 * BLOCKS_TO_ALIGN * block ||
-      plan->target.register_bits <= 128)
+  if (plan->tail == TAIL_SCALAR || plan->memory.loads_late ||
+      plan->model->most_iterations < 2 * shortest_aligned_run(plan) ||
+      plan->target.register_bits <= SEGMENT_BITS)
     return NULL;
+
   for (uint32_t i = 0; i < plan->memory.streams.count; i++) {
     const Stream *stream = plan->memory.streams.items[i];
     const Transfer *leader = stream_leader(stream);
     bool fills_register = 8 * leader->size * plan->lanes == plan->target.register_bits;
-    if (stream->kind == STREAM_CONSECUTIVE && leader->stride > 0 && leader->is_in_body && fills_register)
+    if (stream_is_contiguous(stream) && is_power_of_two(stream->factor) && leader->stride > 0 &&
+        leader->is_in_body && fills_register)
       return starts_aligned(plan, leader) ? NULL : stream;
   }
   return NULL;
+}
+
+/* Shuffles are quickest within a segment of the register. Where all streams are pairs, and no lane needs its
+ * neighbours or a mask, the lanes can stay in the order that those give. */
+static bool may_pair_in_segments(const Plan *plan) {
+  if (plan->model->states.count || plan->may_stop || plan->target.register_bits <= SEGMENT_BITS) return false;
+  for (uint32_t i = 0; i < plan->memory.transfers.count; i++) {
+    const Transfer *transfer = plan->memory.transfers.items[i];
+    if (transfer->stream->kind != STREAM_UNIFORM &&
+        (transfer->stream->factor != 2 || 8 * transfer->size * plan->lanes != plan->target.register_bits ||
+         transfer->size < 4))
+      return false;
+  }
+  for (uint32_t i = 0; i < plan->evaluated.body.members.count; i++) {
+    Formula formula = plan->evaluated.body.members.items[i];
+    if (formula->kind == FORMULA_OPERATION && formula->may_trap) return false;
+  }
+  return true;
 }
 
 static bool choose_block(Plan *plan, Request request) {
@@ -230,12 +290,33 @@ static bool choose_block(Plan *plan, Request request) {
   return false;
 }
 
+/* Without mask registers, a masked store takes some processors as long as a dozen plain ones. */
+static bool prefers_halving(const Plan *plan) {
+  const Model *model = plan->model;
+  if (!plan->target.name || model->states.count || model->is_reshaped || plan->may_stop ||
+      plan->has_stretches)
+    return false;
+  bool always_stores = false;
+  for (uint32_t i = 0; i < model->stores.count; i++) always_stores |= !model->stores.items[i].mask;
+  return always_stores && (plan->tail == TAIL_SCALAR || !target_has(&plan->target, TARGET_MASK_REGISTERS));
+}
+
+static void halve_tail(Plan *plan) {
+  uint32_t fewest =
+      plan->target.register_bits > SEGMENT_BITS && plan->lanes <= SHORTEST_MAP ? 2 : SHORTEST_MAP;
+  plan->tail = TAIL_SCALAR;
+  plan->minimum = plan->fewest_lanes = MIN(plan->lanes, MAX(plan->lanes >> MOST_HALVINGS, fewest));
+}
+
 static void shape_loops(Plan *plan) {
   uint64_t constant_count;
   plan->tail = best_tail(plan);
   plan->has_single_vectors = plan->parts > 1 && plan->target.name;
   plan->aligned = stream_to_align(plan);
+  plan->pairs_in_segments = may_pair_in_segments(plan);
   plan->minimum = plan->lanes * (plan->has_single_vectors ? 1 : plan->parts);
+  plan->fewest_lanes = plan->lanes;
+  if (prefers_halving(plan)) halve_tail(plan);
   if (plan->tail == TAIL_MASKED)
     plan->minimum = MIN(plan->lanes, plan->model->states.count ? SHORTEST_FOLD : SHORTEST_MAP);
   if (plan->tail == TAIL_MASKED && has_strategy(plan, STRATEGY_LOCATE))
@@ -263,9 +344,8 @@ bool plan_loop(Plan *plan, Model *model, const Target *target, Request request) 
   if (!model->last_iteration && !request.is_eager)
     return refuse(model, "its length is not known in advance; -O3 vectorizes such loops");
   narrow_stored_values(model);
-  if (!analyze(plan, (Permissions){target, true}) &&
-      !(plan->memory.overwrites_reread && analyze(plan, (Permissions){target, false})))
-    return false;
+  if (!analyze_best_model(plan)) return false;
+  model = plan->model;
   plan->has_stretches = plan->memory.reads_ahead || plan->memory.crossings.count;
   plan->reenters |= plan->has_stretches;
   uint64_t fewest = plan->reenters ? SHORTEST_SEARCH : model->states.count ? SHORTEST_FOLD + 1 : 0;

@@ -6,7 +6,8 @@
 enum {
   MAX_LANES = 64,
   MAX_PARTS = 16,
-  BLOCKS_TO_ALIGN = 2, /* A shorter run does not gain what aligning it costs. */
+  SEGMENT_BITS = 128, /* The narrowest vector register; wider ones are made of such segments. */
+
 };
 
 /* How the iterations that fill no vector are run. */
@@ -29,15 +30,18 @@ typedef struct Plan {
   Target target;
   Strategies strategies;
   Memory memory;
-  FormulaSet body;     /* What each block of iterations evaluates. */
-  FormulaSet searched; /* What searches evaluate. */
+  Evaluated evaluated;
 
   uint32_t lanes, parts; /* A block of the main loop has `parts` vectors of `lanes` iterations each. */
   uint32_t search_lanes;
   uint32_t minimum; /* Fewer iterations than this are left to scalar code. */
   Tail tail;
+  uint32_t fewest_lanes;   /* Before a scalar tail, single vectors of half as many lanes each follow, down to
+                              this. */
   bool has_single_vectors; /* A loop of single vectors follows the main loop. */
   const Stream *aligned;   /* If set, a long run starts with a partial vector that aligns this stream. */
+
+  bool pairs_in_segments; /* Lanes are in the order in which pairs are quickest to take apart. */
 
   bool may_stop;      /* A block may turn out to be for scalar code to run. */
   bool reenters;      /* Vector code then takes over again. */
@@ -46,6 +50,11 @@ typedef struct Plan {
 } Plan;
 
 bool plan_loop(Plan *plan, Model *model, const Target *target, Request request);
+
+/* The fewest iterations that gain what aligning them costs. */
+static inline uint64_t shortest_aligned_run(const Plan *plan) {
+  return (uint64_t)plan->lanes * MAX(2 * plan->parts, 16U);
+}
 
 /* cost.c: rough counts of machine operations, for one scalar iteration and for one vector of them. */
 uint32_t scalar_cost(const Plan *plan);

@@ -6,14 +6,12 @@
 #include "pass/limits.h"
 
 static bool is_plain_scan(const Model *model) {
-  return model->states.count && !model->stores.count && !model_leaves_early(model) && model->final_exit;
+  return model->states.count && !model->stores.count && !model->cells.count && !model_leaves_early(model) &&
+         model->final_exit;
 }
 
-/* A model that shares the formulas, but has its own states. */
 static Model reshaped_copy(const Model *model) {
-  Model copy = *model;
-  copy.states.items = arena_copy(model->arena, model->states.items, model->states.count * sizeof(State));
-  copy.states.capacity = copy.states.count;
+  Model copy = model_copy(model);
   copy.is_reshaped = true;
   return copy;
 }

@@ -40,8 +40,9 @@ static Value look_forward(Emitter *emitter, const Search *search, Window window,
         emit_intrinsic(emitter, INTRINSIC_UMIN, emit_binary(emitter, OP_SUB, search->end, from), lanes),
         window.lanes);
   } else {
-    window.index =
-        emit_intrinsic(emitter, INTRINSIC_UMIN, from, emit_binary(emitter, OP_SUB, emitter->limit, lanes));
+    window.index = emit_intrinsic(
+        emitter, INTRINSIC_UMIN, from,
+        emit_binary(emitter, OP_SUB, emitter->plan->memory.loads_late ? search->end : emitter->limit, lanes));
   }
   *at = emit_binary(emitter, OP_ADD, from, lanes);
   *is_last = emit_compare(emitter, ICMP_UGE, *at, search->end);
@@ -59,6 +60,45 @@ static Value look_backward(Emitter *emitter, const Search *search, Window window
                  emit_binary(emitter, OP_SUB, lanes, count));
 }
 
+/* Moves `*at` back over whole blocks without a hit, but leaves at least one iteration. */
+static void skip_misses(Emitter *emitter, const Search *search, Value *at) {
+  enum { PARTS = 4 };
+  Window window = {.lanes = emitter->plan->lanes, .parts = PARTS};
+  Value step = emit_index(emitter, (uint64_t)window.lanes * PARTS);
+  Landing done = landing_create(emitter, "vector.skipped", at, 1),
+          header = repeat_open(emitter, "vector.skip", at, 1);
+  landing_jump_if(emitter,
+                  emit_compare(emitter, ICMP_ULE, emit_binary(emitter, OP_SUB, *at, emitter->begin), step),
+                  &done, at, "vector.glance");
+  window.index = emit_binary(emitter, OP_SUB, *at, step);
+  Widener widener = widener_start(emitter, window, NULL);
+  Value hits = NO_VALUE;
+  for (uint32_t part = 0; part < PARTS; part++) {
+    Value more = build_unary(&emitter->builder, OP_FREEZE, widen(&widener, search->guard)[part], 0);
+    hits = hits ? emit_binary(emitter, OP_OR, hits, more) : more;
+  }
+  repeat_close(emitter, &header, &window.index,
+               build_intrinsic(&emitter->builder, INTRINSIC_REDUCE_OR, TYPE_I1, &hits, 1, 0), "vector.near");
+  landing_jump(emitter, &done, at);
+  landing_enter(emitter, &done, at);
+}
+
+/* Goes round again, unless the search is over. */
+static void close_search(Emitter *emitter, const Search *search, const Landing *header, Value at,
+                         Value is_over) {
+  if (!search->may_be_long || !emitter->plan->target.name) {
+    repeat_close(emitter, header, &at, is_over, "vector.searched");
+    return;
+  }
+  Block over = new_block(emitter, "vector.searched"), missed = new_block(emitter, "vector.missed");
+  emit_branch(emitter, is_over, over, missed);
+  continue_in(emitter, missed);
+  skip_misses(emitter, search, &at);
+  landing_note(emitter, header, &at);
+  mark_as_vectorized(emitter->fn, emit_jump(emitter, header->block), NO_METADATA);
+  continue_in(emitter, over);
+}
+
 Found emit_search(Emitter *emitter, const Search *search) {
   Function *fn = emitter->fn;
   const Plan *plan = emitter->plan;
@@ -72,8 +112,7 @@ Found emit_search(Emitter *emitter, const Search *search) {
         hits = (search->is_backward ? look_backward : look_forward)(emitter, search, window, &at, &is_last);
   Found found = {emit_compare(emitter, ICMP_NE, hits, value_zero(fn, type_of(fn, hits))), NO_VALUE};
   if (header.block)
-    repeat_close(emitter, &header, &at, emit_binary(emitter, OP_OR, found.exists, is_last),
-                 "vector.searched");
+    close_search(emitter, search, &header, at, emit_binary(emitter, OP_OR, found.exists, is_last));
 
   Value is_inside;
   if (search->is_backward) {

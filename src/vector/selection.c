@@ -121,6 +121,17 @@ static bool read_member(const Candidate *candidate, Reading *reading, uint32_t m
   return tie != TIE_BY_SIGN || (self == candidate->held && ties_by_sign(candidate, reading, on_tie));
 }
 
+/* Whether the two have the same value wherever both are evaluated: their masks may differ. */
+static bool formulas_agree(Formula a, Formula b, unsigned depth) {
+  if (a == b) return true;
+  if (!depth || !a->operand_count || a->kind != b->kind || a->number != b->number ||
+      !operation_equal(a->operation, b->operation) || a->operation.op == OP_FREEZE)
+    return false;
+  for (uint32_t i = 0; i < a->operand_count; i++)
+    if (!formulas_agree(a->operands[i], b->operands[i], depth - 1)) return false;
+  return true;
+}
+
 static bool read_ordered_columns(const Candidate *candidate, Reading *reading) {
   Formula leaves = candidate->leaves[KEY_EQUAL];
   if (leaves->states & candidate->members || candidate->leaves[KEY_LESS] != leaves ||
@@ -140,7 +151,8 @@ static bool read_ordered_columns(const Candidate *candidate, Reading *reading) {
   /* The states behind `held` must move together, and make it the key. */
   StateSet behind = candidate->held->states;
   if (behind & reading->by_tie[TIE_FIRST] && behind & reading->by_tie[TIE_LAST]) return false;
-  return formula_substitute(candidate->model->formulas, candidate->held, reading->payloads) == candidate->key;
+  return formulas_agree(formula_substitute(candidate->model->formulas, candidate->held, reading->payloads),
+                        candidate->key, LIMIT_KEY_DEPTH);
 }
 
 /* Making the groups */

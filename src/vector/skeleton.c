@@ -136,7 +136,33 @@ static Value emit_unfit(Emitter *emitter) {
   return is_unfit;
 }
 
+/* Gives the states of the cells their values from memory. */
+static void read_cells(Emitter *emitter, Value *states) {
+  const Model *model = emitter->model;
+  for (const Cell *cell = model->cells.items; cell < model->cells.items + model->cells.count; cell++) {
+    const State *state = &model->states.items[cell->contents->number];
+    if (cell->is_read)
+      states[cell->contents->number] =
+          build_load(&emitter->builder, formula_type(cell->contents), cell->pointer, cell->align_log2);
+    else if (!state->phi) states[cell->contents->number] = state->start;
+    if (cell->is_written->states) states[cell->is_written->number] = value_bool(emitter->fn, false);
+  }
+}
+
 /* After vector code */
+
+static void write_cells(Emitter *emitter, Value end, const Value *states) {
+  const Model *model = emitter->model;
+  for (const Cell *cell = model->cells.items; cell < model->cells.items + model->cells.count; cell++) {
+    Value is_written = cell->is_written->states
+                           ? build_unary(&emitter->builder, OP_FREEZE, states[cell->is_written->number], 0)
+                           : has_run(emitter, end);
+    Fork fork;
+    if (!fork_open(emitter, &fork, is_written, "vector.cell", NULL, 0)) continue;
+    build_store(&emitter->builder, states[cell->contents->number], cell->pointer, cell->align_log2);
+    fork_close(emitter, &fork);
+  }
+}
 
 static Value final_value(Skeleton *skeleton, Value value, const Value *states) {
   Emitter *emitter = &skeleton->emitter;
@@ -238,7 +264,9 @@ static void emit_replay(Skeleton *skeleton, Block preheader) {
   phi_add(fn, index, next, current_block(emitter));
   point[POINT_INDEX] = stop;
   for (uint32_t i = 0; i < model->states.count; i++)
-    point[POINT_STATES + i] = cloned_value(&cloner, model->states.items[i].result);
+    if (model->states.items[i].phi)
+      point[POINT_STATES + i] = cloned_value(&cloner, model->states.items[i].result);
+  read_cells(emitter, point + POINT_STATES);
   landing_note(emitter, &skeleton->again, point);
   mark_as_vectorized(
       fn, emit_branch(emitter, emit_compare(emitter, ICMP_EQ, next, stop), skeleton->again.block, header),
@@ -319,9 +347,11 @@ static void prefer_branches(const Model *model) {
 static void emit_vector_code(Skeleton *skeleton, Block preheader) {
   Emitter *emitter = &skeleton->emitter;
   const Plan *plan = emitter->plan;
+  read_cells(emitter, skeleton->start + POINT_STATES);
   Value *entry = arena_copy(emitter->arena, skeleton->start, skeleton->size * sizeof(Value)),
         *point = new_point(skeleton);
-  landing_jump_if(emitter, emit_conflicts(skeleton), &skeleton->scalar, entry, "vector.apart");
+  Value check = landing_jump_if(emitter, emit_conflicts(skeleton), &skeleton->scalar, entry, "vector.apart");
+  if (check) mark_unlikely(emitter->fn, check);
   emitter->setup = current_block(emitter);
   if (plan->reenters) {
     skeleton->again = landing_create(emitter, "vector.again", entry, skeleton->size);
@@ -331,12 +361,20 @@ static void emit_vector_code(Skeleton *skeleton, Block preheader) {
   emitter->begin = entry[POINT_INDEX];
   emitter->entering = entry + POINT_STATES;
   emitter->limit = emit_limit(skeleton, emitter->begin);
+  if (emitter->model->awaited) {
+    Value is_ready = evaluate(emitter, emitter->model->awaited, emitter->begin, emitter->entering,
+                              emitter->model->formulas->always);
+    landing_jump_if(emitter,
+                    build_not(&emitter->builder, build_unary(&emitter->builder, OP_FREEZE, is_ready, 0)),
+                    &skeleton->replay, entry, "vector.warm");
+  }
   landing_jump_if(emitter, emit_unfit(emitter), plan->reenters ? &skeleton->replay : &skeleton->scalar, entry,
                   "vector.fit");
 
   Progress progress = run_blocks(emitter, point + POINT_STATES);
   landing_jump_if(emitter, carry_is_in_doubt(emitter, point + POINT_STATES), &skeleton->scalar, entry,
                   "vector.sure");
+  write_cells(emitter, progress.index, point + POINT_STATES);
   point[POINT_INDEX] = progress.index;
   point[POINT_BUDGET] = entry[POINT_BUDGET];
   Landing unfinished =
@@ -347,6 +385,11 @@ static void emit_vector_code(Skeleton *skeleton, Block preheader) {
   emit_handover(skeleton, &unfinished, progress.stopped, entry[POINT_BUDGET]);
   emit_replay(skeleton, preheader);
   emit_again(skeleton);
+}
+
+static uint32_t first_budget(const Plan *plan) {
+  enum { WARM_UP = 7 }; /* Odd, so that what is awaited is not missed every time in periodic data. */
+  return plan->model->awaited ? WARM_UP : plan->strategies.quiet ? MAX(plan->lanes / 4, 1U) : plan->lanes;
 }
 
 static void erase_unused_code(Function *fn, Value first_new) {
@@ -370,11 +413,10 @@ void emit_plan(const Plan *plan, Metadata location) {
   Emitter *emitter = &skeleton.emitter;
   Value *start = skeleton.start = new_point(&skeleton), *resumed = new_point(&skeleton);
   start[POINT_INDEX] = emit_index(emitter, 0);
-  for (uint32_t i = 0; i < model->states.count; i++) start[POINT_STATES + i] = model->states.items[i].start;
+  for (uint32_t i = 0; i < model->states.count; i++)
+    if (model->states.items[i].phi) start[POINT_STATES + i] = model->states.items[i].start;
   skeleton.scalar = landing_create(emitter, "scalar.ph", start, skeleton.size);
-  if (plan->reenters)
-    start[POINT_BUDGET] =
-        emit_index(emitter, plan->strategies.quiet ? MAX(plan->lanes / 4, 1U) : plan->lanes);
+  if (plan->reenters) start[POINT_BUDGET] = emit_index(emitter, first_budget(plan));
   emitter->anchor = skeleton.scalar.block;
   skeleton.count = emit_count(emitter);
   Value is_short = emit_compare(emitter, ICMP_ULT, skeleton.count, emit_index(emitter, plan->minimum));

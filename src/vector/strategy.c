@@ -50,17 +50,28 @@ static bool is_entangled(const Model *model, uint32_t index) {
 
 /* Appending */
 
+/* Whether the formula only chooses between the state and one other formula. Gives when it takes that. */
+static Formula condition_of_change(Formulas *all, Formula formula, Formula self, Formula *other,
+                                   uint32_t *fuel) {
+  if (formula == self) return all->never;
+  if (!formula_is(formula, OP_SELECT) || !*fuel) {
+    if (!*other) *other = formula;
+    return *other == formula ? all->always : NULL;
+  }
+  --*fuel;
+  Formula if_true = condition_of_change(all, formula->operands[1], self, other, fuel),
+          if_false = condition_of_change(all, formula->operands[2], self, other, fuel);
+  return if_true && if_false ? formula_select(all, formula->operands[0], if_true, if_false) : NULL;
+}
+
 /* `guard ? self + 1 : self`, or `self + guard`, or the same on a pointer. Gives the operation that adds. */
 static Formula match_append(const Model *model, const State *state, Group *group) {
-  const Formulas *all = model->formulas;
+  Formulas *all = model->formulas;
   Module *module = model->fn->module;
-  Formula bump = state->next;
-  if (formula_is(bump, OP_SELECT)) {
-    bool is_kept_if_true = bump->operands[1] == state->self;
-    if (bump->operands[is_kept_if_true ? 1 : 2] != state->self) return NULL;
-    group->guard = is_kept_if_true ? formula_not(model->formulas, bump->operands[0]) : bump->operands[0];
-    bump = bump->operands[is_kept_if_true ? 2 : 1];
-  }
+  uint32_t fuel = LIMIT_VECTOR_MATCH;
+  Formula bump = NULL, guard = condition_of_change(all, state->next, state->self, &bump, &fuel);
+  if (!guard || !bump) return NULL;
+  group->guard = guard == all->always ? NULL : guard;
   if ((!formula_is(bump, OP_ADD) && !formula_is(bump, OP_GEP)) || bump->operands[0] != state->self)
     return NULL;
   Formula amount = bump->operands[1];
@@ -81,7 +92,10 @@ static bool appends(const Model *model, const State *state, const Group *group, 
   Module *module = model->fn->module;
   uint64_t size = type_size(module, formula_type(store->value));
   Formula address = store->address;
-  if (store->mask != group->guard || store->value->states & group->members) return false;
+  /* After `out[count] = x[i]; count += keep;` the last iteration decides what follows the list. */
+  bool is_overwritten =
+      !store->mask && model->final_exit && !model_leaves_early(model) && model->stores.count == 1;
+  if ((store->mask != group->guard && !is_overwritten) || store->value->states & group->members) return false;
   if (address == state->self) return (uint64_t)group->bytes_per_step == size;
   if (!formula_is(address, OP_GEP) || address->operands[0]->kind != FORMULA_INVARIANT ||
       type_size(module, address->operation.source_type) != size)
@@ -194,6 +208,9 @@ static bool match_observed(Model *model, Permissions permissions, uint32_t index
                            Group *group) {
   const State *state = &model->states.items[index];
   if (!is_consulted && match_compress(model, state, group)) return true;
+  *group = (Group){.strategy = STRATEGY_FILL, .members = state_bit(index)};
+  if (match_conditional_update(model->formulas, state->next, state->self, &group->guard, &group->input))
+    return true;
   if (!match_reduction(model, permissions.target, state, group) || type_is_float(formula_type(state->self)))
     return false;
   group->strategy = STRATEGY_SCAN;

@@ -21,6 +21,8 @@ typedef enum Strategy {
   STRATEGY_LAST,
   /* An associative operation whose running value is used: log-step shuffles within each vector. */
   STRATEGY_SCAN,
+  /* `input` of the latest iteration that passed `guard`, where that is used: the same shuffles. */
+  STRATEGY_FILL,
   /* `input` of the previous iteration. */
   STRATEGY_RECURRENCE,
   /* The end of a list to which stores append when `guard` holds. */

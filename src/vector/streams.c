@@ -16,6 +16,18 @@ static Transfer *add_transfer(const Model *model, Memory *memory, Transfer trans
   return array_last(&memory->transfers);
 }
 
+static Stream *add_stream(const Model *model, Memory *memory, StreamKind kind) {
+  Stream *stream = arena_new(model->arena, Stream, 1);
+  *stream = (Stream){.kind = kind, .number = memory->streams.count, .factor = 1};
+  array_push(model->arena, &memory->streams, stream);
+  return stream;
+}
+
+static void join_stream(const Model *model, Stream *stream, Transfer *transfer) {
+  transfer->stream = stream;
+  array_push(model->arena, &stream->members, transfer);
+}
+
 static void add_loads(const Model *model, Memory *memory, const FormulaSet *set, bool is_reread) {
   for (uint32_t i = 0; i < set->members.count; i++) {
     Formula load = set->members.items[i];
@@ -26,6 +38,7 @@ static void add_loads(const Model *model, Memory *memory, const FormulaSet *set,
                               .address = load->operands[0],
                               .mask = load->mask,
                               .data = load,
+                              .is_merged = load->is_merged,
                               .order = 2 * load->number});
       map_set(model->arena, &memory->transfer_of_load, load->id, memory->transfers.count);
     }
@@ -92,8 +105,7 @@ static bool gather_interleaved(const Model *model, Memory *memory, Transfer *see
   for (uint32_t slot = 0; slot < factor; slot++) {
     if (!slots[slot]) continue;
     slots[slot]->slot = slot;
-    slots[slot]->stream = stream;
-    array_push(model->arena, &stream->members, slots[slot]);
+    join_stream(model, stream, slots[slot]);
   }
   stream->kind = STREAM_INTERLEAVED;
   stream->factor = factor;
@@ -108,8 +120,10 @@ static bool describe_append(const Model *model, const Strategies *strategies, Tr
   if (group_of(strategies, index)->strategy != STRATEGY_COMPRESS) return false;
   Evolutions *evolutions = model->formulas->evolutions;
   store->stride = store->size;
-  store->start = expression_of(evolutions, model->states.items[index].start);
-  if (address->kind == FORMULA_STATE) return true;
+  const State *end = &model->states.items[index];
+  store->mask = group_of(strategies, index)->guard;
+  store->start = end->phi ? expression_of(evolutions, end->start) : NULL;
+  if (address->kind == FORMULA_STATE || !store->start) return true;
   Expression base = expression_of(evolutions, address->operands[0]->value);
   Signedness signedness = formula_is(address->operands[1], OP_ZEXT) ? AS_UNSIGNED : AS_SIGNED;
   Expression first =
@@ -120,18 +134,18 @@ static bool describe_append(const Model *model, const Strategies *strategies, Tr
 
 static void start_stream(const Model *model, const Strategies *strategies, Memory *memory,
                          Transfer *transfer) {
-  Stream *stream = arena_new(model->arena, Stream, 1);
-  *stream = (Stream){.kind = STREAM_SCATTERED, .number = memory->streams.count, .factor = 1};
-  array_push(model->arena, &memory->streams, stream);
+  Stream *stream = add_stream(model, memory, STREAM_SCATTERED);
   if (may_interleave(transfer) && gather_interleaved(model, memory, transfer, stream)) return;
-  if (describe_append(model, strategies, transfer)) stream->kind = STREAM_APPENDED;
-  else if (transfer->stride == transfer->size || transfer->stride == -transfer->size)
+  bool is_unconditional = !transfer->mask;
+  if (describe_append(model, strategies, transfer)) {
+    stream->kind = STREAM_APPENDED;
+    memory->leaves_last_store |= is_unconditional;
+  } else if (transfer->stride == transfer->size || transfer->stride == -transfer->size)
     stream->kind = STREAM_CONSECUTIVE;
   else if (!transfer->is_store && !transfer->mask && !transfer->address->varies &&
            !(transfer->address->states & ~strategies->quiet))
     stream->kind = STREAM_UNIFORM;
-  transfer->stream = stream;
-  array_push(model->arena, &stream->members, transfer);
+  join_stream(model, stream, transfer);
 }
 
 static bool is_sanitized(const Function *fn) {
@@ -144,15 +158,20 @@ static bool is_sanitized(const Function *fn) {
 }
 
 /* Lanes past an early exit load what the scalar loop never would. That is safe inside a known object, or
- * within the page that the first lane is sure to touch. */
-static bool allow_reading_ahead(Model *model, const Target *target, Memory *memory, Stream *stream) {
+ * within the page that the first lane is sure to touch. Other loads have to wait until the exits are tested.
+ */
+static bool allow_reading_ahead(Model *model, const Target *target, const FormulaSet *tested, Memory *memory,
+                                Stream *stream) {
   const Transfer *leader = stream_leader(stream);
-  bool is_certain = !leader->mask && !leader->data->follows_exit, is_readable = true;
-  for (uint32_t i = 0; i < stream->members.count; i++)
+  bool is_certain = !leader->mask && !leader->data->follows_exit, is_readable = true, may_wait = target->name;
+  for (uint32_t i = 0; i < stream->members.count; i++) {
     is_readable &= is_always_readable(model, stream->members.items[i]);
+    may_wait &= !formula_set_has(tested, stream->members.items[i]->data);
+  }
   if (is_readable || (stream->kind == STREAM_UNIFORM && is_certain)) return true;
-  if (!is_certain || leader->data->mask ||
-      (stream->kind != STREAM_CONSECUTIVE && stream->kind != STREAM_INTERLEAVED))
+  bool stays_in_page = is_certain && !leader->data->mask && stream_is_contiguous(stream);
+  if (!stays_in_page && may_wait && stream->factor == 1) return memory->loads_late = true;
+  if (!stays_in_page)
     return refuse(
         model,
         "it may leave early, and a load after that point might fault; load the elements before testing any");
@@ -162,8 +181,19 @@ static bool allow_reading_ahead(Model *model, const Target *target, Memory *memo
   return true;
 }
 
-bool find_streams(Model *model, const Strategies *strategies, const Target *target, const FormulaSet *in_body,
-                  const FormulaSet *reread, Memory *memory) {
+static void add_cell(const Model *model, Memory *memory, const Cell *cell) {
+  Transfer *transfer = add_transfer(model, memory,
+                                    (Transfer){.instruction = cell->store,
+                                               .address = formula_invariant(model->formulas, cell->pointer),
+                                               .data = cell->contents,
+                                               .is_store = true,
+                                               .is_merged = cell->is_merged,
+                                               .is_reread = true});
+  join_stream(model, add_stream(model, memory, STREAM_CELL), transfer);
+}
+
+bool find_streams(Model *model, const Strategies *strategies, const Target *target,
+                  const Evaluated *evaluated, Memory *memory) {
   *memory = (Memory){0};
   for (uint32_t i = 0; i < model->stores.count; i++) {
     const Store *store = &model->stores.items[i];
@@ -176,8 +206,9 @@ bool find_streams(Model *model, const Strategies *strategies, const Target *targ
                             .is_in_body = true,
                             .order = 2 * i + 1});
   }
-  add_loads(model, memory, in_body, false);
-  add_loads(model, memory, reread, true);
+  for (uint32_t i = 0; i < model->cells.count; i++) add_cell(model, memory, &model->cells.items[i]);
+  add_loads(model, memory, &evaluated->body, false);
+  add_loads(model, memory, &evaluated->reread, true);
   if (memory->transfers.count > LIMIT_VECTOR_TRANSFERS)
     return refuse(model, "it has too many loads and stores");
   for (uint32_t i = 0; i < memory->transfers.count; i++) {
@@ -196,7 +227,8 @@ bool find_streams(Model *model, const Strategies *strategies, const Target *targ
     for (uint32_t j = 0; j < stream->members.count; j++) is_in_body |= stream->members.items[j]->is_in_body;
     /* What is only read afterwards, and not as a vector, belongs to an iteration that has run. */
     bool is_scalar = !is_in_body && stream->kind == STREAM_SCATTERED && !stream_leader(stream)->data->varies;
-    if (!stream_leader(stream)->is_store && !is_scalar && !allow_reading_ahead(model, target, memory, stream))
+    if (!stream_leader(stream)->is_store && !is_scalar &&
+        !allow_reading_ahead(model, target, &evaluated->tested, memory, stream))
       return false;
   }
   return true;

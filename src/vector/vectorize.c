@@ -1,6 +1,6 @@
 /* The loop vectorizer's pass: for each innermost loop, a model, a plan, and then code.
  *
- *   model.c, reshape.c       what the loop computes, as formulas
+ *   model.c                  what the loop computes, as formulas; helped by cells.c, reshape.c and warm_up.c
  *   strategy.c               how to carry each part of its state; helped by reduction.c, selection.c
  *                            and ranking.c
  *   streams.c, dependence.c  how to access memory, and in which order
@@ -55,6 +55,7 @@ static String describe(const Plan *plan, Arena *arena) {
       [STRATEGY_RANK] = "the best few",
       [STRATEGY_LAST] = "the last match",
       [STRATEGY_SCAN] = "a running value",
+      [STRATEGY_FILL] = "the latest match",
       [STRATEGY_RECURRENCE] = "the previous value",
       [STRATEGY_COMPRESS] = "a filter",
       [STRATEGY_QUIET] = "a value that seldom changes",
@@ -69,7 +70,9 @@ static String describe(const Plan *plan, Arena *arena) {
     seen |= 1U << strategy;
   }
   const Model *model = plan->model;
-  return arena_format(arena, "%s%s%s%s", text.bytes, model_leaves_early(model) ? "; it may leave early" : "",
+  return arena_format(arena, "%s%s%s%s%s%s", text.bytes, model->awaited ? "; it starts in scalar code" : "",
+                      model->cells.count ? "; stores to fixed places wait until it ends" : "",
+                      model_leaves_early(model) ? "; it may leave early" : "",
                       model->row_length ? "; its rows are run as one" : "",
                       plan->memory.checks.count ? "; overlap is checked at run time" : "");
 }
@@ -115,10 +118,13 @@ static bool find_plan(Vectorizer *vectorizer, Candidate *candidate, bool may_fla
     count += may_flatten && model_flatten(&models[count - 1], &models[count]);
     candidate->plan = arena_new(arena, Plan, 1);
   }
-  while (count)
+  const Model *last_tried = &models[0];
+  while (count) {
     if (plan_loop(candidate->plan, &models[--count], &vectorizer->target, candidate->request)) return true;
+    last_tried = candidate->plan->model;
+  }
   remark(vectorizer->context, vectorizer->fn, candidate->location, REMARK_MISSED, "MissedDetails",
-         "loop not vectorized: %s", models[0].obstacle);
+         "loop not vectorized: %s", last_tried->obstacle);
   return false;
 }
 

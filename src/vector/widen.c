@@ -19,7 +19,7 @@ Value emit_operation(Emitter *emitter, Operation operation, const Value *operand
   Builder *builder = &emitter->builder;
   operation.type = type_with_scalar(fn->module, type_of(fn, operands[0]), operation.type);
   /* A search must compute the very keys that the loop did, so the back end gets no licence to vary them. */
-  if (emitter->plan->searched.members.count) operation.flags &= (Flags)~FAST_MATH_FLAGS;
+  if (emitter->plan->evaluated.searched.members.count) operation.flags &= (Flags)~FAST_MATH_FLAGS;
   if (operation.op == OP_CALL)
     return build_intrinsic(builder, operation.intrinsic, operation.type, operands, count, operation.flags);
   if (operation.op == OP_SELECT && value_is_zero(fn, operands[1]) && value_is_all_ones(fn, operands[2]) &&
@@ -118,6 +118,21 @@ static Parts same_in_all_parts(const Widener *widener, Value vector) {
   return parts;
 }
 
+/* With two segments of four lanes, pairs give the order 0 1 4 5, 2 3 6 7. */
+uint32_t lane_iteration(const Widener *widener, uint32_t lane) {
+  const Plan *plan = widener->emitter->plan;
+  if (!plan->pairs_in_segments) return lane;
+  uint32_t run = plan->lanes * SEGMENT_BITS / plan->target.register_bits / 2;
+  return lane / run % 2 * (widener->window.lanes / 2) + lane / run / 2 * run + lane % run;
+}
+
+Value deal_lanes(Widener *widener, Value vector, uint32_t first, uint32_t step) {
+  int32_t mask[MAX_LANES];
+  for (uint32_t lane = 0; lane < widener->window.lanes; lane++)
+    mask[lane] = (int32_t)(first + step * lane_iteration(widener, lane));
+  return build_shuffle(&widener->emitter->builder, vector, NO_VALUE, mask, widener->window.lanes);
+}
+
 static Parts widen_affine(Widener *widener, Formula affine) {
   Emitter *emitter = widener->emitter;
   Builder *builder = &emitter->builder;
@@ -130,7 +145,8 @@ static Parts widen_affine(Widener *widener, Formula affine) {
         *parts = new_parts(widener);
   if (formula_type(affine) != TYPE_PTR) first = build_splat(builder, first, lanes);
   for (uint32_t part = 0; part < widener->window.parts; part++) {
-    Value offsets = emit_binary(emitter, OP_MUL, steps, lane_numbers(emitter, type, lanes, part * lanes));
+    Value offsets = emit_binary(emitter, OP_MUL, steps,
+                                deal_lanes(widener, lane_numbers(emitter, type, lanes, part * lanes), 0, 1));
     parts[part] = formula_type(affine) == TYPE_PTR ? build_gep(builder, TYPE_I8, first, offsets, 0)
                                                    : emit_binary(emitter, OP_ADD, first, offsets);
   }

@@ -20,6 +20,7 @@ typedef struct Widener {
   Value *slots;    /* What the groups carry from block to block: see carry.h. Null in a search. */
   Parts *formulas; /* By id. */
   Parts *loaded;   /* By stream: the whole accesses, or something not null once it is stored. */
+  Map halves;      /* By vector and parity. */
   Parts *before;   /* By group: the value that its state has in each lane, or for COMPRESS in each part. */
 } Widener;
 
@@ -27,6 +28,11 @@ Widener widener_start(Emitter *emitter, Window window, Value *slots);
 static inline Value *new_parts(const Widener *widener) {
   return arena_new(widener->emitter->arena, Value, widener->window.parts);
 }
+
+/* Which of its vector's iterations a lane holds. */
+uint32_t lane_iteration(const Widener *widener, uint32_t lane);
+/* Gives each lane the element `first + step * iteration` of the vector. */
+Value deal_lanes(Widener *widener, Value vector, uint32_t first, uint32_t step);
 
 Parts widen(Widener *widener, Formula formula);
 /* The lanes of one part that count and pass the condition, which may be null; none if all do. */

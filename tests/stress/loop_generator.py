@@ -42,7 +42,7 @@ class Loop:
     declarations: list[str] = field(default_factory=list)
     results: list[str] = field(default_factory=list)
     has_sentinel: bool = False
-    stores: bool = False
+    keeps_state_in_memory: bool = False
 
     @property
     def is_float(self) -> bool:
@@ -55,6 +55,19 @@ class Loop:
         return self.rng.choice(options)
 
     def declare(self, type_: str, start: str, result: str) -> str:
+        slot = len(self.results)
+        if (
+            self.keeps_state_in_memory
+            and type_ in ("T", "int64_t")
+            and "+" not in result
+            and self.chance(0.7)
+        ):
+            # `out` may overlap what the loop reads.
+            places = [f"values[{slot}]"] * 2 + ["out[0]", "out[n / 2]"] if type_ == "T" else [f"at[{slot}]"]
+            name = self.pick(*places)
+            self.declarations.append(f"{name} = {start};" if type_ != "T" or self.chance(0.7) else "")
+            self.results.append("")
+            return name
         name = f"s{len(self.declarations)}"
         self.declarations.append(f"{type_} {name} = {start};")
         self.results.append(result.format(name=name, slot=len(self.results)))
@@ -266,7 +279,33 @@ def recurrence(loop: Loop) -> str:
     return f"{use} {previous} = {loop.key()};"
 
 
+def latest_match(loop: Loop) -> str:
+    latest = loop.element_state(loop.start())
+    steps = [f"if ({loop.condition()}) {latest} = {loop.key()};", f"OUT = {latest};"]
+    return " ".join(steps if loop.chance(0.7) else reversed(steps))
+
+
+def unset_selection(loop: Loop) -> str:
+    """The first element that counts wins without a comparison."""
+    form = loop.rng.randrange(3)
+    if form == 0:
+        seen, held = loop.number_state("0", loop.pick("int", "_Bool")), loop.element_state(loop.start())
+        unset, take = f"!{seen}", f"{seen} = 1; {held} = X;"
+    elif form == 1:
+        best = loop.number_state("-1", loop.pick("int", "int64_t"))
+        unset, held, take = f"{best} < 0", f"x[{best}]", f"{best} = I;"
+    else:
+        best = loop.declare("const T *", "0", "at[{slot}] = {name} ? {name} - x : -1;")
+        unset, held, take = f"!{best}", f"*{best}", f"{best} = &X;"
+    return loop.guarded(
+        f"if ({unset} || {loop.beats('X', held)}) {{ {take} {' '.join(loop.payloads())} }}", 0.7
+    )
+
+
 def append(loop: Loop) -> str:
+    if loop.chance(0.2):
+        count = loop.number_state("0", loop.pick("int", "int64_t"))
+        return f"{{ T key = {loop.key()}; int keeps = !!({loop.condition()}); out[{count}] = key; {count} += keeps; }}"
     if loop.chance(0.3):
         end = loop.declare("T *", "out", "at[{slot}] = {name} - out;")
         return f"if ({loop.condition()}) *{end}++ = {loop.key()};"
@@ -279,12 +318,20 @@ READERS: dict[Statement, int] = {
     selection: 12,
     intrinsic_extreme: 4,
     reloaded_selection: 4,
+    unset_selection: 3,
     reduction: 4,
     last_match: 2,
     ranking: 3,
     early_exit: 3,
 }
-WRITERS: dict[Statement, int] = {store: 5, shifted_store: 3, running_extreme: 2, recurrence: 1, append: 2}
+WRITERS: dict[Statement, int] = {
+    store: 5,
+    shifted_store: 3,
+    running_extreme: 2,
+    recurrence: 1,
+    latest_match: 1,
+    append: 3,
+}
 
 
 def at_index(body: str, index: str) -> str:
@@ -311,6 +358,7 @@ def traverse(loop: Loop, body: str) -> str:
         f"for ({counter} i = low, step = 1 + n % 3 / 2; i < high; i += step) {{ {at_index(body, 'i')} }}": 1,
         f'for (int64_t i = low; i + 8 <= high; i += 8) {{ {straight} __asm__ volatile(""); }}': 3,
         f"for (int64_t i = low; i + {copies} <= high; i += {copies}) {{ {unrolled} }}": 2,
+        f"for ({counter} i = low; i + {copies - 1} < high; i += {copies}) {{ {unrolled} }}": 1,
         f"for (int64_t r = 0; r < (high - low) / {row}; r++) {in_row}": 3,
         f"if (high - low >= {row}) for (int64_t r = 0; r < 1; r++) {in_row}": 1,
     }
@@ -334,11 +382,26 @@ def column_nest(loop: Loop) -> str:
     return f'for (int i = 0; i < {columns}; i++) {{ {before} _Pragma("nounroll") {rows} {inner} {after} }}'
 
 
+def row_nest(loop: Loop) -> str:
+    """Stores one or two numbers for each short row, or each pair."""
+    width = loop.rng.choice([2, 2, 2, 3, 4, 4, 6, 8, 10, 12, 16])
+    element = f"x[r * {width} + c]"
+    summary = f"if ({loop.beats(element, 'best')}) best = {element}, column = c;"
+    summary = at_index(summary, f"r * {width} + c")
+    row = f"T best = y[r * {width}]; int column = 0; for (int c = 0; c < {width}; c++) {summary}"
+    second = loop.pick("(T)column", "(T)(r & 15)", f"y[r * {width} + {width - 1}]")
+    stores = loop.pick(
+        "out[r] = best;", f"out[r] = {second};", f"out[2 * r] = best; out[2 * r + 1] = {second};"
+    )
+    return f"for (int64_t r = low; r < high / {width}; r++) {{ {row} {stores} }}"
+
+
 def generate_loop(seed: int) -> tuple[str, str]:
     """The function's source, and its row in the harness's table."""
     rng = random.Random(seed)
     loop = Loop(rng, rng.choices(list(TYPES), TYPE_WEIGHTS)[0])
     loop.has_sentinel = loop.chance(0.08)
+    loop.keeps_state_in_memory = loop.chance(0.2) and not loop.has_sentinel
     kinds = (
         READERS
         if loop.has_sentinel or loop.chance(0.45)
@@ -353,8 +416,8 @@ def generate_loop(seed: int) -> tuple[str, str]:
     wide = "int" if TYPES[loop.type] == "I8" else "uint64_t"
     name = f"loop_{seed}"
     code = traverse(loop, body)
-    if loop.chance(0.05) and not loop.has_sentinel:
-        code = column_nest(loop)
+    if loop.chance(0.1) and not loop.has_sentinel:
+        code = rng.choice([column_nest, row_nest])(loop)
     source = f"""
 static void {name}(const void *first, const void *second, void *third, void *fourth,
     int64_t *at, int64_t n) {{
