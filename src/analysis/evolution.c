@@ -112,11 +112,29 @@ static Expression read_binary(Evolutions *all, Value value, Reading reading) {
   return expression_add_multiple(expressions, first, op == OP_ADD ? 1 : -1, second);
 }
 
+/* Both arms of a branch may compute the same, as in `if (c) a[j++] = x; else a[j++] = y;` */
+static Expression read_join(Evolutions *all, Value phi, Reading reading) {
+  const Function *fn = all->fn;
+  if (operand_count(fn, phi) != 2 || loop_of_phi(all, phi)) return NULL;
+  Value first = operand(fn, phi, 0), second = operand(fn, phi, 1);
+  Opcode op = opcode_of(fn, first);
+  if ((op != OP_ADD && op != OP_GEP) || op != opcode_of(fn, second) ||
+      operand(fn, first, 0) != operand(fn, second, 0) ||
+      block_of(fn, operand(fn, first, 0)) == block_of(fn, phi))
+    return NULL;
+  Expression expression = read_value(all, first, reading);
+  return operand_count(fn, first) == 2 && is_constant(fn, operand(fn, first, 1)) &&
+                 expression == read_value(all, second, reading)
+             ? expression
+             : NULL;
+}
+
 /* Null if the value cannot be taken apart in this reading. */
 static Expression take_apart(Evolutions *all, Value value, Reading reading) {
   switch (opcode_of(all->fn, value)) {
   case OP_CONSTANT: return read_constant(all, value, reading);
   case OP_GEP: return read_gep(all, value, reading);
+  case OP_PHI: return read_join(all, value, reading);
   case OP_TRUNC:
   case OP_ZEXT:
   case OP_SEXT: return read_cast(all, value, reading);
@@ -175,6 +193,7 @@ static Evolution evolution_from(Expression start, Expression step) {
 static bool is_made_of_counters(const Evolutions *all, const Loop *loop, Expression sum) {
   for (uint32_t i = 0; i < sum->term_count; i++) {
     Expression atom = sum->terms[i].atom;
+    if (atom->kind == EXPRESSION_TRUNCATE) atom = atom->left;
     bool is_counter = atom->kind == EXPRESSION_VALUE && loop_of_phi(all, atom->value) == loop &&
                       phi_increment(all->fn, loop, atom->value);
     if (!is_counter && !expression_is_invariant(all, loop, atom)) return false;

@@ -26,7 +26,7 @@ Block peel_iteration(Cloner *cloner, const Loop *loop, Block entering, Block lat
   return latch_copy;
 }
 
-/* ---- The first iteration ---- */
+/* ---- The first iterations ---- */
 
 static bool is_header_phi(const Function *fn, const Loop *loop, Value value) {
   return opcode_of(fn, value) == OP_PHI && block_of(fn, value) == loop->header;
@@ -42,20 +42,30 @@ static bool is_tested_for(const Function *fn, const Loop *loop, Value phi, Value
   return false;
 }
 
-/* From the second iteration on, a phi is invariant or trails a counter, or a counter's test is decided. */
-static bool first_iteration_differs(const Function *fn, const Loop *loop, Block preheader, Block latch) {
+/* By how many iterations the phi trails a counter, as `before = previous; previous = i;` does; or 0. */
+static uint32_t distance_behind_counter(const Function *fn, const Loop *loop, Value phi, Block latch) {
+  for (uint32_t distance = 1; distance <= LIMIT_PEELED_ITERATIONS; distance++) {
+    phi = phi_value_from(fn, phi, latch);
+    if (!is_header_phi(fn, loop, phi)) break;
+    if (phi_increment(fn, loop, phi)) return distance;
+  }
+  return 0;
+}
+
+/* After this many iterations, a phi is invariant or trails a counter, or a counter's test is decided. */
+static uint32_t differing_iterations(const Function *fn, const Loop *loop, Block preheader, Block latch) {
+  uint32_t count = 0;
   FOR_EACH_PHI (phi, fn, loop->header) {
     Value start = phi_value_from(fn, phi, preheader), next = phi_value_from(fn, phi, latch);
-    if (next != start && is_loop_invariant(fn, loop, next)) return true;
-    if (is_header_phi(fn, loop, next) && phi_increment(fn, loop, next) &&
-        phi_value_from(fn, next, preheader) != start && loop->block_count == 1 &&
-        type_is_integer(fn->module, type_of(fn, phi)))
-      return true;
-    if (flags_of(fn, phi_increment(fn, loop, phi)) & WRAP_FLAGS && is_constant(fn, start) &&
-        is_tested_for(fn, loop, phi, start))
-      return true;
+    bool is_tested = flags_of(fn, phi_increment(fn, loop, phi)) & WRAP_FLAGS && is_constant(fn, start) &&
+                     is_tested_for(fn, loop, phi, start);
+    if (is_tested || (next != start && is_loop_invariant(fn, loop, next))) count = MAX(count, 1U);
+    uint32_t distance = loop->block_count == 1 && type_is_integer(fn->module, type_of(fn, phi))
+                            ? distance_behind_counter(fn, loop, phi, latch)
+                            : 0;
+    if (distance && phi_value_from(fn, next, preheader) != start) count = MAX(count, distance);
   }
-  return false;
+  return count;
 }
 
 bool peel_first_iterations(PassContext *context, Function *fn) {
@@ -67,8 +77,7 @@ bool peel_first_iterations(PassContext *context, Function *fn) {
   for (uint32_t i = 0; i < forest->count; i++) {
     const Loop *loop = forest->loops[i];
     Block preheader = loop_preheader(fn, loop), latch = loop_latch(fn, loop);
-    if (loop->height || !preheader || !latch || !first_iteration_differs(fn, loop, preheader, latch))
-      continue;
+    if (loop->height || !preheader || !latch || !differing_iterations(fn, loop, preheader, latch)) continue;
     if (loop_size(fn, loop) > LIMIT_PEELED_SIZE || unroll_hints(fn, loop).is_disabled ||
         !REWRITE(context, loop_is_simple(fn, loop, context->scratch)))
       continue;
@@ -77,8 +86,11 @@ bool peel_first_iterations(PassContext *context, Function *fn) {
   }
   for (uint32_t i = 0; i < chosen.count; i++) {
     const Loop *loop = chosen.items[i];
-    Cloner cloner = iteration_cloner(fn, loop, context->scratch);
-    peel_iteration(&cloner, loop, loop_preheader(fn, loop), loop_latch(fn, loop));
+    Block entering = loop_preheader(fn, loop), latch = loop_latch(fn, loop);
+    for (uint32_t left = differing_iterations(fn, loop, entering, latch); left && entering; left--) {
+      Cloner cloner = iteration_cloner(fn, loop, context->scratch);
+      entering = peel_iteration(&cloner, loop, entering, latch);
+    }
   }
   if (chosen.count) prune_unreachable(context, fn);
   return changed || chosen.count;

@@ -54,7 +54,7 @@ static uint32_t size_budget(const Unroller *unroller, const Loop *loop, uint64_t
     return size;
   uint32_t budget = options->speed_level > 2 ? 2 * LIMIT_UNROLLED_SIZE : LIMIT_UNROLLED_SIZE;
   if (!unroller->is_before_vectorization) return MAX(budget, size);
-  if (hints.wants_vectors || trips > LIMIT_INTERLEAVE_FACTOR) return size;
+  if (hints.wants_vectors || trips >= LIMIT_INTERLEAVE_FACTOR) return size;
   if (trips > LIMIT_EARLY_UNROLL_TRIPS && !summarizes_row(unroller->fn, loop)) return size;
   return trips ? MAX(budget + budget / 2, size) : MAX(budget, size);
 }

@@ -94,8 +94,9 @@ enum {
   LIMIT_PARTLY_UNROLLED_SIZE = 28,   /* Of the loop that this makes. */
   LIMIT_SHORT_LOOP = 32,             /* A loop known to run less often is not unrolled in part. */
   LIMIT_PEELED_SIZE = 40,            /* Of a loop whose first iteration is copied. */
-  LIMIT_UNSWITCHED_SIZE = 100,       /* Of a loop that is copied for an invariant condition. */
-  LIMIT_UNSWITCH_ROUNDS = 3,         /* Conditions moved out of one loop. */
+  LIMIT_PEELED_ITERATIONS = 2,
+  LIMIT_UNSWITCHED_SIZE = 100, /* Of a loop that is copied for an invariant condition. */
+  LIMIT_UNSWITCH_ROUNDS = 3,   /* Conditions moved out of one loop. */
 
   /* Vectors */
   LIMIT_UNIT_STRIDE_SIZE = 40,     /* Instructions in a loop that is copied for a stride of 1. */

@@ -94,7 +94,11 @@ static bool may_take_phi(const Function *fn, Value instruction, uint32_t positio
   if (!operand_may_vary(fn, instruction, position) ||
       (op == OP_CALL && position + 1 == operand_count(fn, instruction)))
     return false;
-  if (op == OP_LOAD || (op == OP_STORE && position == 1)) return false;
+  if (op == OP_LOAD) return false;
+  /* `if (c) a[i++] = x; else a[--j] = x;` can lose its branch. */
+  if (op == OP_STORE && position == 1)
+    return opcode_of(fn, input) == OP_GEP &&
+           !is_constant(fn, operand(fn, input, operand_count(fn, input) - 1));
   if (is_constant(fn, input))
     return op == OP_STORE || op == OP_ADD || (op == OP_CALL && !intrinsic_of(fn, instruction));
   return opcode_of(fn, input) != OP_ALLOCA && op != OP_GEP && !is_memory_copy(fn, instruction) &&

@@ -1,5 +1,6 @@
 /* Vector loads and stores. A stream is emitted when its value is first needed, after the streams that it
  * depends on. */
+#include "pass/limits.h"
 #include "vector/carry.h"
 
 static uint8_t alignment_of(const Emitter *emitter, const Transfer *transfer) {
@@ -175,9 +176,28 @@ static Value interleave(Widener *widener, const Stream *stream, uint32_t part) {
   return build_shuffle(&emitter->builder, pieces[0], NO_VALUE, mask, total);
 }
 
+/* Adds to `lanes`, which may be none, those in which some part passes the condition. */
+static Value lanes_passing(Widener *widener, Formula condition, Value lanes) {
+  Emitter *emitter = widener->emitter;
+  for (uint32_t part = 0; part < widener->window.parts; part++) {
+    Value mask = build_unary(&emitter->builder, OP_FREEZE, widen(widener, condition)[part], 0);
+    lanes = lanes ? emit_binary(emitter, OP_OR, lanes, mask) : mask;
+  }
+  return lanes;
+}
+
+/* A masked store costs as much with no lane on, so a long block first looks whether it has any. */
 static void store_contiguous(Widener *widener, const Stream *stream) {
   Emitter *emitter = widener->emitter;
   const Transfer *leader = stream_leader(stream);
+  bool may_skip = leader->mask && widener->window.parts > 1 && emitter->model->stores.count > 1 &&
+                  emitter->plan->target.name;
+  Fork fork;
+  if (!fork_open(emitter, &fork,
+                 may_skip ? emit_any(emitter, lanes_passing(widener, leader->mask, NO_VALUE))
+                          : value_bool(emitter->fn, true),
+                 "vector.masked", NULL, 0))
+    return;
   Parts addresses = part_addresses(widener, stream);
   for (uint32_t part = 0; part < widener->window.parts; part++) {
     Value data = stream->factor > 1 ? interleave(widener, stream, part)
@@ -188,6 +208,7 @@ static void store_contiguous(Widener *widener, const Stream *stream) {
       described(emitter, stream,
                 build_store(&emitter->builder, data, addresses[part], alignment_of(emitter, leader)));
   }
+  fork_close(emitter, &fork);
 }
 
 static void store_scattered(Widener *widener, const Transfer *store) {
@@ -304,29 +325,43 @@ static Parts emit_stream(Widener *widener, const Stream *stream) {
   return widener->loaded[stream->number] = parts;
 }
 
-static Value every_other_lane(Widener *widener, Value vector, uint32_t parity) {
+/* Turns consecutive vectors into one for each slot. In each round the even and odd lanes of two neighbours
+ * part ways, which takes the fewest shuffles. */
+static void take_apart(Widener *widener, Value *vectors, uint32_t factor) {
   Emitter *emitter = widener->emitter;
-  uint64_t key = map_key_pair(vector, parity);
-  uint32_t lanes = type_lanes(emitter->fn->module, type_of(emitter->fn, vector));
-  if (!map_get(&widener->halves, key))
-    map_set(emitter->arena, &widener->halves, key,
-            emit_slice(emitter, vector, NO_VALUE, lanes / 2, (int32_t)parity, 2));
-  return map_get(&widener->halves, key);
+  Value halves[2][LIMIT_INTERLEAVE_FACTOR / 2];
+  for (uint32_t parity = 0; factor > 1 && parity < 2; parity++) {
+    for (uint32_t i = 0; i < factor / 2; i++)
+      halves[parity][i] =
+          emit_slice(emitter, vectors[2 * i], vectors[2 * i + 1], widener->window.lanes, (int32_t)parity, 2);
+    take_apart(widener, halves[parity], factor / 2);
+  }
+  for (uint32_t slot = 0; factor > 1 && slot < factor; slot++) vectors[slot] = halves[slot % 2][slot / 2];
 }
 
-/* Halving the stride step by step shares most shuffles among the members. */
+static const Value *slots_of(Widener *widener, Value whole, uint32_t factor) {
+  Emitter *emitter = widener->emitter;
+  uint32_t lanes = widener->window.lanes, first = map_get(&widener->first_slots, whole);
+  if (first) return &widener->slot_vectors.items[first - 1];
+  first = widener->slot_vectors.count;
+  map_set(emitter->arena, &widener->first_slots, whole, first + 1);
+  for (uint32_t i = 0; i < factor; i++)
+    array_push(emitter->arena, &widener->slot_vectors,
+               emit_slice(emitter, whole, NO_VALUE, lanes, (int32_t)(i * lanes), 1));
+  take_apart(widener, &widener->slot_vectors.items[first], factor);
+  return &widener->slot_vectors.items[first];
+}
+
 Parts widen_load(Widener *widener, Formula load) {
   const Transfer *transfer = transfer_of(&widener->emitter->plan->memory, load);
-  Parts whole = emit_stream(widener, transfer->stream);
-  if (transfer->stream->factor == 1) return whole;
+  const Stream *stream = transfer->stream;
+  Parts whole = emit_stream(widener, stream);
+  if (stream->factor == 1) return whole;
   Value *parts = new_parts(widener);
-  for (uint32_t part = 0; part < widener->window.parts; part++) {
-    uint32_t factor = transfer->stream->factor, slot = transfer->slot;
-    Value vector = whole[part];
-    for (; factor > 2 && factor % 2 == 0; factor /= 2, slot /= 2)
-      vector = every_other_lane(widener, vector, slot % 2);
-    parts[part] = deal_lanes(widener, vector, slot, factor);
-  }
+
+  for (uint32_t part = 0; part < widener->window.parts; part++)
+    parts[part] = stream_is_halved(stream) ? slots_of(widener, whole[part], stream->factor)[transfer->slot]
+                                           : deal_lanes(widener, whole[part], transfer->slot, stream->factor);
   return parts;
 }
 
@@ -341,11 +376,26 @@ static bool has_loads_left(const Widener *widener) {
   return false;
 }
 
-/* Whether any lane stores; true unless every store has a condition, and skipping them would save loads. */
+/* `if (x[i] > best[i]) best[i] = x[i];` mostly runs again and again on one array, and stores ever more
+ * seldom. A load of what a masked store has just covered stalls, even if no lane was on. */
+static bool keeps_records(const Model *model) {
+  const Store *store = model->stores.items;
+  for (uint32_t i = 0; store->mask && store->mask->operand_count == 2 && i < 2; i++) {
+    Formula compared = store->mask->operands[i];
+    if (compared->kind == FORMULA_LOAD && compared->operands[0] == store->address &&
+        store->mask->operands[!i] == store->value)
+      return store->value->varies;
+  }
+  return false;
+}
+
+/* Whether any lane stores; true unless every store has a condition, and skipping them would save time. */
 static Value may_store(Widener *widener) {
   Emitter *emitter = widener->emitter;
   const Memory *memory = &emitter->plan->memory;
   uint32_t count = emitter->model->stores.count;
+  bool is_rare = keeps_records(emitter->model);
+  if (widener->window.parts == 1 && !is_rare) return value_bool(emitter->fn, true);
   for (uint32_t i = 0; i < count; i++)
     if (!memory->transfers.items[i]->mask || memory->transfers.items[i]->stream->kind == STREAM_APPENDED)
       return value_bool(emitter->fn, true);
@@ -354,25 +404,19 @@ static Value may_store(Widener *widener) {
   for (uint32_t i = 0; i < count; i++) {
     if (memory->transfers.items[i]->mask == previous) continue;
     previous = memory->transfers.items[i]->mask;
-    for (uint32_t part = 0; part < widener->window.parts; part++) {
-      Value mask = build_unary(&emitter->builder, OP_FREEZE, widen(widener, previous)[part], 0);
-      lanes = lanes ? emit_binary(emitter, OP_OR, lanes, mask) : mask;
-    }
+    lanes = lanes_passing(widener, previous, lanes);
   }
-  if (!has_loads_left(widener)) return value_bool(emitter->fn, true);
-  return build_intrinsic(&emitter->builder, INTRINSIC_REDUCE_OR, TYPE_I1, &lanes, 1, 0);
+  if (!is_rare && !has_loads_left(widener)) return value_bool(emitter->fn, true);
+  return emit_any(emitter, lanes);
 }
 
-/* A long block in which no lane stores skips the work, so that rare stores cost no memory traffic. */
+/* A block in which no lane stores skips the work, so that rare stores cost no memory traffic. */
 void widen_stores(Widener *widener) {
   Emitter *emitter = widener->emitter;
   const Memory *memory = &emitter->plan->memory;
   uint32_t count = emitter->model->stores.count;
   Fork fork;
-  if (!count || !fork_open(emitter, &fork,
-                           widener->window.parts > 1 ? may_store(widener) : value_bool(emitter->fn, true),
-                           "vector.store", NULL, 0))
-    return;
+  if (!count || !fork_open(emitter, &fork, may_store(widener), "vector.store", NULL, 0)) return;
   for (uint32_t i = 0; i < count; i++) emit_stream(widener, memory->transfers.items[i]->stream);
   fork_close(emitter, &fork);
 }

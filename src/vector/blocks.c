@@ -98,9 +98,7 @@ static Attempt attempt_block(Runner *runner, const Phase *phase, Window window, 
                      value_bool(emitter->fn, false)};
   if (!emitter->plan->memory.loads_late) advance(runner, phase, &attempt);
   attempt.stopping_lanes = stopping_lanes(&attempt.widener);
-  if (attempt.stopping_lanes)
-    attempt.stops =
-        build_intrinsic(&emitter->builder, INTRINSIC_REDUCE_OR, TYPE_I1, &attempt.stopping_lanes, 1, 0);
+  if (attempt.stopping_lanes) attempt.stops = emit_any(emitter, attempt.stopping_lanes);
   return attempt;
 }
 

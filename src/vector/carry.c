@@ -51,8 +51,14 @@ static Value identities(const Carrier *carrier) {
                      emitter->plan->lanes);
 }
 
+/* The back end would work at the full width all the way, which takes some processors twice as long. */
 static Value across_lanes(const Carrier *carrier, Value vector) {
-  return build_reduction(&carrier->emitter->builder, &carrier->group->combiner, vector);
+  Emitter *emitter = carrier->emitter;
+  uint32_t lanes = type_lanes(emitter->fn->module, type_of(emitter->fn, vector));
+  for (; emitter->plan->target.name && width_of(emitter->fn, vector) >= 32 && lanes > 2; lanes /= 2)
+    vector = combine(carrier, emit_slice(emitter, vector, NO_VALUE, lanes / 2, 0, 1),
+                     emit_slice(emitter, vector, NO_VALUE, lanes / 2, (int32_t)lanes / 2, 1));
+  return build_reduction(&emitter->builder, &carrier->group->combiner, vector);
 }
 
 static Value frozen(Emitter *emitter, Value value) {
@@ -367,21 +373,46 @@ static Value last_lane_everywhere(Emitter *emitter, Value vector) {
   return emit_slice(emitter, vector, NO_VALUE, emitter->plan->lanes, (int32_t)emitter->plan->lanes - 1, 0);
 }
 
-/* The prefixes within a vector do not wait for the carry, so only one operation links two vectors. */
+/* Whether any of the inputs would change a running extreme. */
+static Value sets_record(const Carrier *carrier, Parts inputs, uint32_t parts) {
+  Emitter *emitter = carrier->emitter;
+  Operation operation = carrier->group->combiner.operation;
+  Value best = inputs[0], held = carrier->slots[0];
+  for (uint32_t part = 1; part < parts; part++) best = combine(carrier, best, inputs[part]);
+  Value lanes = operation.op == OP_FCMP
+                    ? emit_compare(emitter, operation.predicate, best, held)
+                    : emit_compare(emitter, ICMP_NE, emit_lane_bits(emitter, combine(carrier, held, best)),
+                                   emit_lane_bits(emitter, held));
+  return emit_any(emitter, frozen(emitter, lanes));
+}
+
+/* The prefixes within a vector do not wait for the carry, so only one operation links two vectors. A whole
+ * block without a record skips them. */
 static void step_scan(const Carrier *carrier, Widener *widener) {
   Emitter *emitter = carrier->emitter;
+  uint32_t parts = widener->window.parts;
   Parts inputs = widen(widener, carrier->group->input);
-  Value *before = new_parts(widener), *after = new_parts(widener), *carried = &carrier->slots[0];
-  for (uint32_t part = 0; part < widener->window.parts; part++) {
-    Value prefix = widener->window.mask
-                       ? emit_select(emitter, widener->window.mask, inputs[part], identities(carrier))
-                       : inputs[part];
-    for (uint32_t distance = 1; distance < widener->window.lanes; distance *= 2)
-      prefix = combine(carrier, shifted_in(emitter, identities(carrier), prefix, distance), prefix);
-    after[part] = combine(carrier, *carried, prefix);
-    before[part] = shifted_in(emitter, *carried, after[part], 1);
-    *carried = combine(carrier, *carried, last_lane_everywhere(emitter, prefix));
+  Value *values = arena_new(emitter->arena, Value, 2 * parts + 1), *before = values, *after = values + parts,
+        *carried = after + parts;
+  for (uint32_t i = 0; i <= 2 * parts; i++) values[i] = carrier->slots[0];
+  bool may_skip = carrier->group->combiner.is_idempotent && parts > 1 && emitter->plan->target.name;
+  Fork fork;
+  if (fork_open(emitter, &fork,
+                may_skip ? sets_record(carrier, inputs, parts) : value_bool(emitter->fn, true),
+                "vector.record", values, 2 * parts + 1)) {
+    for (uint32_t part = 0; part < parts; part++) {
+      Value prefix = widener->window.mask
+                         ? emit_select(emitter, widener->window.mask, inputs[part], identities(carrier))
+                         : inputs[part];
+      for (uint32_t distance = 1; distance < widener->window.lanes; distance *= 2)
+        prefix = combine(carrier, shifted_in(emitter, identities(carrier), prefix, distance), prefix);
+      after[part] = combine(carrier, *carried, prefix);
+      before[part] = shifted_in(emitter, *carried, after[part], 1);
+      *carried = combine(carrier, *carried, last_lane_everywhere(emitter, prefix));
+    }
+    fork_close(emitter, &fork);
   }
+  carrier->slots[0] = *carried;
   *before_of(carrier, widener) = before;
   widener->formulas[emitter->model->states.items[carrier->state].next->id] = after;
 }

@@ -31,6 +31,11 @@ bool packs_by_table(const Plan *plan, Type element, uint32_t lanes) {
          bits_of(plan, element) >= 32 && lanes <= 8 && element != TYPE_PTR;
 }
 
+static uint32_t shuffle_rounds(const Stream *stream) {
+  return stream_is_halved(stream) ? MIN(stream->members.count, floor_log2(stream->factor))
+                                  : stream->members.count;
+}
+
 static uint32_t stream_cost(const Plan *plan, const Stream *stream, uint32_t lanes) {
   const Transfer *leader = stream_leader(stream);
   Type type = formula_type(leader->data);
@@ -43,7 +48,7 @@ static uint32_t stream_cost(const Plan *plan, const Stream *stream, uint32_t lan
     if (leader->mask && !target_masks_accesses(&plan->target, bits)) return by_lane;
     return leader->stride < 0 ? 2 * registers : registers;
   case STREAM_INTERLEAVED:
-    return registers * stream->factor * (1 + stream->members.count) * (bits < 32 ? 2 : 1);
+    return registers * stream->factor * (1 + shuffle_rounds(stream)) * (bits < 32 ? 2 : 1);
   case STREAM_APPENDED:
     return compresses(plan, type) || packs_by_table(plan, type, lanes) ? EMULATED * registers : by_lane;
   default: return leader->start && !leader->mask && !leader->is_store ? lanes : by_lane;

@@ -32,6 +32,17 @@ Value emit_or(Emitter *emitter, Value a, Value b) {
   return emit_select(emitter, a, value_signed(emitter->fn, type_of(emitter->fn, a), -1), b);
 }
 
+Value emit_any(Emitter *emitter, Value mask) {
+  return build_intrinsic(&emitter->builder, INTRINSIC_REDUCE_OR, TYPE_I1, &mask, 1, 0);
+}
+
+Value emit_lane_bits(Emitter *emitter, Value vector) {
+  Module *module = emitter->fn->module;
+  Type type = type_with_scalar(module, type_of(emitter->fn, vector),
+                               type_integer(module, width_of(emitter->fn, vector)));
+  return build_cast(&emitter->builder, OP_BITCAST, vector, type, 0);
+}
+
 Value emit_mask_bits(Emitter *emitter, Value mask) {
   Module *module = emitter->fn->module;
   return build_cast(&emitter->builder, OP_BITCAST, mask,

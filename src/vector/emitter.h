@@ -53,6 +53,10 @@ static inline Value emit_intrinsic(Emitter *emitter, Intrinsic intrinsic, Value 
 Value emit_and(Emitter *emitter, Value a, Value b);
 /* `a ? true : b` */
 Value emit_or(Emitter *emitter, Value a, Value b);
+/* Whether any lane of a mask is set. */
+Value emit_any(Emitter *emitter, Value mask);
+/* The lanes as integers. */
+Value emit_lane_bits(Emitter *emitter, Value vector);
 /* A mask as the bits of an integer, with lane 0 the lowest. */
 Value emit_mask_bits(Emitter *emitter, Value mask);
 /* The number of zeros below the lowest or above the highest set bit, as an index. */

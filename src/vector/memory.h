@@ -60,6 +60,11 @@ static inline bool stream_is_contiguous(const Stream *stream) {
   return stream->kind == STREAM_CONSECUTIVE || stream->kind == STREAM_INTERLEAVED;
 }
 
+/* Whether it is taken apart by halving its stride again and again. */
+static inline bool stream_is_halved(const Stream *stream) {
+  return !stream_leader(stream)->is_store && stream->factor > 2 && is_power_of_two(stream->factor);
+}
+
 /* With n iterations in a block, two stretches of memory conflict if
  *   -(below + below_rate * (n - 1)) < difference < above + above_rate * (n - 1) */
 typedef struct OverlapCheck {

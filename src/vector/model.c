@@ -219,6 +219,11 @@ static Formula translate_load(Translator *translator, Value load, Formula mask) 
   return formula_load(all, load, formula_of(translator, operand(model->fn, load, 0)), mask, count);
 }
 
+bool stores_are_alike(const Function *fn, Value a, Value b) {
+  return operation_equal(*operation_of(fn, a), *operation_of(fn, b)) &&
+         notes_of(fn, a)->attachments == notes_of(fn, b)->attachments;
+}
+
 /* Stores to one place with nothing between them, as in the arms of a branch, become one. */
 static void translate_store(Translator *translator, Value instruction, Formula mask) {
   Model *model = translator->model;
@@ -230,8 +235,7 @@ static void translate_store(Translator *translator, Value instruction, Formula m
   const Store *last =
       model->stores.count && !translator->is_last_store_read ? &array_last(&model->stores) : NULL;
   if (last && last->address == store.address && formula_type(last->value) == formula_type(store.value) &&
-      operation_equal(*operation_of(fn, last->instruction), *operation_of(fn, instruction)) &&
-      notes_of(fn, last->instruction)->attachments == notes_of(fn, instruction)->attachments) {
+      stores_are_alike(fn, last->instruction, instruction)) {
     store.value = formula_select(all, mask, store.value, last->value);
     store.mask = last->mask ? formula_or(all, last->mask, mask) : all->always;
     model->stores.count--;

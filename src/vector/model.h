@@ -76,6 +76,8 @@ static inline bool model_leaves_early(const Model *model) { return model->leaves
 /* The evolution of a phi of the loop's header that is an induction; otherwise null. */
 Evolution induction_of(const Model *model, const Loop *loop, Value phi);
 bool exit_is_counted(const Model *model, const LoopExit *exit);
+/* In their alignment and metadata, so that one may stand for both. */
+bool stores_are_alike(const Function *fn, Value a, Value b);
 /* Looks through the phis with one operand that close loops. */
 Value through_closing_phis(const Function *fn, Value value);
 
@@ -91,7 +93,7 @@ void model_rewrite(Model *model, Rewriter *rewriter);
 /* Describes an innermost loop. */
 bool model_build(Model *model, Evolutions *evolutions, const Loop *loop, Arena *arena);
 
-/* These two give a model with more and smaller iterations, if the loop is a plain scan of memory. */
+/* These two give a model with more and smaller iterations, if the loop has no early exit. */
 
 /* Undoes unrolling: a body that applies one step to several neighbouring elements becomes that step. */
 bool model_reroll(const Model *model, Model *rerolled);

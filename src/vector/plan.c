@@ -358,6 +358,7 @@ bool plan_loop(Plan *plan, Model *model, const Target *target, Request request) 
   shape_loops(plan);
   if (model->most_iterations < plan->minimum && !request.is_forced)
     return refuse(model, "it has too few iterations");
-  return !model->is_reshaped || (plan->may_finish && !plan->may_stop && plan->tail != TAIL_SCALAR) ||
+  return !model->is_reshaped ||
+         (plan->may_finish && !plan->may_stop && !plan->reenters && plan->tail != TAIL_SCALAR) ||
          refuse(model, "scalar code would have to take over within a row");
 }

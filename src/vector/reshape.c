@@ -5,9 +5,8 @@
 
 #include "pass/limits.h"
 
-static bool is_plain_scan(const Model *model) {
-  return model->states.count && !model->stores.count && !model->cells.count && !model_leaves_early(model) &&
-         model->final_exit;
+static bool runs_to_its_end(const Model *model) {
+  return !model->cells.count && !model_leaves_early(model) && model->final_exit;
 }
 
 static Model reshaped_copy(const Model *model) {
@@ -21,36 +20,50 @@ static uint64_t saturating_product(uint64_t a, uint64_t b) {
   return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
 }
 
-/* The bytes by which a load that runs in every iteration advances, or 0. Such a load also shows that the
- * iterations of the reshaped loop can be numbered, since each has an address of its own. */
-static int64_t load_stride(Formula formula) {
+/* The bytes by which an access that runs in every iteration advances, or 0. Such an access also shows that
+ * the iterations of the reshaped loop can be numbered, since each has an address of its own. */
+static int64_t access_stride(Formula address, Formula mask) {
   int64_t stride;
-  if (formula->kind != FORMULA_LOAD || formula->mask) return 0;
-  Formula address = formula->operands[0];
-  return address->kind == FORMULA_AFFINE && !address->row_step &&
+  return !mask && address->kind == FORMULA_AFFINE && !address->row_step &&
                  expression_as_signed(address->evolution.step, &stride)
              ? stride
              : 0;
+}
+
+static int64_t load_stride(Formula formula) {
+  return formula->kind == FORMULA_LOAD ? access_stride(formula->operands[0], formula->mask) : 0;
 }
 
 /* Rerolling guesses the first copy of the step, composes it with itself, and compares that with the body. */
 
 typedef struct Reroller {
   const Model *model;
-  uint32_t copies;
+  uint32_t copies, stores_per_copy;
   FormulaSet used;
   bool *is_late; /* By id: reads an element that belongs to a later copy. */
   /* What `shift` does: it moves to copy `copy`, and divides the steps if `divides`. */
   uint32_t copy;
   bool divides, has_failed;
+  bool has_mixed_metadata; /* The copies of some load differ in their alias metadata. */
   const Formula *states;
 } Reroller;
+
+static Formula shift_load(Reroller *reroller, Formula load) {
+  Formulas *all = reroller->model->formulas;
+  uint32_t stores_before = load->number + reroller->copy * reroller->stores_per_copy;
+  if (stores_before != load->number)
+    load = formula_load(all, load->value, load->operands[0], load->mask ? load->mask : all->always,
+                        stores_before);
+  if (reroller->divides) all->rows.items[load->id]->is_merged |= reroller->has_mixed_metadata;
+  return load;
+}
 
 static Formula shift(void *state, Formula formula) {
   Reroller *reroller = state;
   Formulas *all = reroller->model->formulas;
   Expressions *expressions = model_expressions(reroller->model);
   if (formula->kind == FORMULA_STATE && reroller->states) return reroller->states[formula->number];
+  if (formula->kind == FORMULA_LOAD) return shift_load(reroller, formula);
   if (formula->kind != FORMULA_AFFINE) return formula;
   int64_t step;
   if (!expression_as_signed(formula->evolution.step, &step) || step % reroller->copies) {
@@ -98,6 +111,13 @@ static Formula after_first_copy(const Reroller *reroller, const State *state) {
   return formula;
 }
 
+static bool is_copy_of(const Function *fn, Rewriter *rewriter, const Store *copy, const Store *first) {
+  return copy->address == formula_rewrite(rewriter, first->address) &&
+         copy->value == formula_rewrite(rewriter, first->value) &&
+         copy->mask == (first->mask ? formula_rewrite(rewriter, first->mask) : NULL) &&
+         stores_are_alike(fn, copy->instruction, first->instruction);
+}
+
 static bool copies_make_body(Reroller *reroller, const Formula *first) {
   const Model *model = reroller->model;
   const Formula *current = first;
@@ -106,6 +126,11 @@ static bool copies_make_body(Reroller *reroller, const Formula *first) {
     Rewriter rewriter = {.all = model->formulas, .replace = shift, .state = reroller};
     reroller->states = current;
     for (uint32_t i = 0; i < model->states.count; i++) next[i] = formula_rewrite(&rewriter, first[i]);
+    for (uint32_t i = 0; i < reroller->stores_per_copy; i++)
+      if (!is_copy_of(model->fn, &rewriter,
+                      &model->stores.items[reroller->copy * reroller->stores_per_copy + i],
+                      &model->stores.items[i]))
+        return false;
     current = next;
   }
   for (uint32_t i = 0; i < model->states.count; i++)
@@ -113,27 +138,43 @@ static bool copies_make_body(Reroller *reroller, const Formula *first) {
   return !reroller->has_failed;
 }
 
-/* How many loads of the first one's kind lie within one stride. */
-static uint32_t count_copies(const FormulaSet *used) {
-  Formula first = NULL;
-  uint32_t copies = 0;
-  for (uint32_t i = 0; i < used->members.count; i++) {
-    Formula formula = used->members.items[i];
-    Wide distance;
-    if (!load_stride(formula)) continue;
-    if (!first) first = formula;
-    copies += load_stride(formula) == load_stride(first) &&
-              expressions_differ_by(formula->operands[0]->evolution.start,
-                                    first->operands[0]->evolution.start, &distance);
-  }
-  return copies;
+typedef struct Census {
+  Formula first;
+  uint32_t count;
+} Census;
+
+static void count_access(Census *census, Formula address, Formula mask) {
+  Wide distance;
+  if (!access_stride(address, mask)) return;
+  if (!census->first) census->first = address;
+  census->count += address->evolution.step == census->first->evolution.step &&
+                   expressions_differ_by(address->evolution.start, census->first->evolution.start, &distance);
+}
+
+/* How many stores, or else loads, go where the first one does. */
+static uint32_t count_copies(const Model *model, const FormulaSet *used) {
+  Census census = {0};
+  for (uint32_t i = 0; i < model->stores.count; i++)
+    count_access(&census, model->stores.items[i].address, model->stores.items[i].mask);
+  for (uint32_t i = 0; !model->stores.count && i < used->members.count; i++)
+    if (used->members.items[i]->kind == FORMULA_LOAD)
+      count_access(&census, used->members.items[i]->operands[0], used->members.items[i]->mask);
+  return census.count;
+}
+
+static bool has_merged_load(const Formulas *all) {
+  for (uint32_t id = 1; id < all->rows.count; id++)
+    if (all->rows.items[id]->is_merged) return true;
+  return false;
 }
 
 bool model_reroll(const Model *model, Model *rerolled) {
-  if (!is_plain_scan(model)) return false;
+  if (!runs_to_its_end(model)) return false;
   Reroller reroller = {.model = model, .used = model_updates(model)};
-  reroller.copies = count_copies(&reroller.used);
-  if (reroller.copies < 2 || reroller.copies > LIMIT_REROLLED_COPIES) return false;
+  reroller.copies = count_copies(model, &reroller.used);
+  if (reroller.copies < 2 || reroller.copies > LIMIT_REROLLED_COPIES || model->stores.count % reroller.copies)
+    return false;
+  reroller.stores_per_copy = model->stores.count / reroller.copies;
   mark_late_formulas(&reroller);
   Formula *first = arena_new(model->arena, Formula, model->states.count);
   for (uint32_t i = 0; i < model->states.count; i++)
@@ -144,12 +185,13 @@ bool model_reroll(const Model *model, Model *rerolled) {
   reroller.copy = 0;
   reroller.states = NULL;
   reroller.divides = true;
-  Rewriter rewriter = {.all = model->formulas, .replace = shift, .state = &reroller};
-  for (uint32_t i = 0; i < model->states.count; i++)
-    rerolled->states.items[i].next = formula_rewrite(&rewriter, first[i]);
+  reroller.has_mixed_metadata = has_merged_load(model->formulas);
+  rerolled->stores.count = reroller.stores_per_copy;
+  for (uint32_t i = 0; i < model->states.count; i++) rerolled->states.items[i].next = first[i];
+  model_rewrite(rerolled, &(Rewriter){.all = model->formulas, .replace = shift, .state = &reroller});
   rerolled->iterations = expression_scale(model_expressions(model), model->iterations, reroller.copies);
   rerolled->most_iterations = saturating_product(model->most_iterations, reroller.copies);
-  return rerolled->iterations;
+  return rerolled->iterations && !reroller.has_failed;
 }
 
 /* Flattening restates each leaf in terms of the outer loop. */
@@ -236,7 +278,7 @@ static bool count_rows(const Model *inner, Model *flat) {
 
 bool model_flatten(const Model *model, Model *flat) {
   const Loop *outer = model->loop->parent;
-  if (!outer || !is_plain_scan(model)) return false;
+  if (!outer || !model->states.count || model->stores.count || !runs_to_its_end(model)) return false;
   *flat = reshaped_copy(model);
   flat->loop = outer;
   flat->entering = loop_entering_block(model->fn, outer);

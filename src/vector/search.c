@@ -14,9 +14,8 @@ static Value hits_in(Emitter *emitter, const Search *search, Window window) {
     Value keys = widen(&widener, search->key)[0],
           targets = build_splat(builder, search->target, window.lanes);
     if (search->is_bitwise) {
-      Type bits = type_vector(fn->module, type_integer(fn->module, width_of(fn, keys)), window.lanes);
-      keys = build_cast(builder, OP_BITCAST, keys, bits, 0);
-      targets = build_cast(builder, OP_BITCAST, targets, bits, 0);
+      keys = emit_lane_bits(emitter, keys);
+      targets = emit_lane_bits(emitter, targets);
     }
     bool is_float = type_scalar_kind(fn->module, type_of(fn, keys)) == KIND_FLOAT;
     hits = emit_and(emitter, hits, emit_compare(emitter, is_float ? FCMP_OEQ : ICMP_EQ, keys, targets));
@@ -77,8 +76,7 @@ static void skip_misses(Emitter *emitter, const Search *search, Value *at) {
     Value more = build_unary(&emitter->builder, OP_FREEZE, widen(&widener, search->guard)[part], 0);
     hits = hits ? emit_binary(emitter, OP_OR, hits, more) : more;
   }
-  repeat_close(emitter, &header, &window.index,
-               build_intrinsic(&emitter->builder, INTRINSIC_REDUCE_OR, TYPE_I1, &hits, 1, 0), "vector.near");
+  repeat_close(emitter, &header, &window.index, emit_any(emitter, hits), "vector.near");
   landing_jump(emitter, &done, at);
   landing_enter(emitter, &done, at);
 }

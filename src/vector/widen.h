@@ -17,11 +17,12 @@ typedef const Value *Parts;
 typedef struct Widener {
   Emitter *emitter;
   Window window;
-  Value *slots;    /* What the groups carry from block to block: see carry.h. Null in a search. */
-  Parts *formulas; /* By id. */
-  Parts *loaded;   /* By stream: the whole accesses, or something not null once it is stored. */
-  Map halves;      /* By vector and parity. */
-  Parts *before;   /* By group: the value that its state has in each lane, or for COMPRESS in each part. */
+  Value *slots;            /* What the groups carry from block to block: see carry.h. Null in a search. */
+  Parts *formulas;         /* By id. */
+  Parts *loaded;           /* By stream: the whole accesses, or something not null once it is stored. */
+  ValueArray slot_vectors; /* What interleaved loads were taken apart into. */
+  Map first_slots;         /* By such a load: where its vectors start, from 1. */
+  Parts *before; /* By group: the value that its state has in each lane, or for COMPRESS in each part. */
 } Widener;
 
 Widener widener_start(Emitter *emitter, Window window, Value *slots);
