@@ -14,6 +14,7 @@ enum {
   TARGET_IEEE_MAXIMUM = 1 << 6,   /* llvm.maximum and llvm.minimum are single instructions. */
   TARGET_GROUPED_SUMS = 1 << 7,   /* x86's psadbw and pmaddwd. */
   TARGET_PERMUTE = 1 << 8,        /* Rearranges eight 32-bit lanes by indices in a register. */
+  TARGET_BIT_COUNT = 1 << 9,      /* Counts the lanes of a mask in two instructions. */
 };
 
 typedef struct Target {

@@ -146,15 +146,24 @@ static Parts load_scattered(Widener *widener, const Transfer *load) {
   return parts;
 }
 
+/* Whether the first iteration performs the load, and no store of the loop can change what it reads. */
+static bool is_constant_throughout(const Plan *plan, const Transfer *load) {
+  return load->start && !load->data->follows_exit && !plan->memory.crossings.count &&
+         !plan->model->is_parallel && !plan->model->awaited;
+}
+
 static Parts load_uniform(Widener *widener, const Transfer *load) {
   Emitter *emitter = widener->emitter;
-  Value address = evaluate(emitter, load->address, NO_VALUE, emitter->entering, NULL),
-        *parts = new_parts(widener);
-  Value scalar =
-      build_load(&emitter->builder, formula_type(load->data), address, alignment_of(emitter, load));
-  parts[0] = build_splat(&emitter->builder, scalar, widener->window.lanes);
-  for (uint32_t part = 1; part < widener->window.parts; part++) parts[part] = parts[0];
-  return parts;
+  Type type = formula_type(load->data);
+  uint32_t lanes = widener->window.lanes;
+  if (is_constant_throughout(emitter->plan, load))
+    return same_in_all_parts(
+        widener,
+        hoist_splat(emitter, hoist_load(emitter, load->start, type, alignment_of(emitter, load)), lanes));
+  Value address = evaluate(emitter, load->address, NO_VALUE, emitter->entering, NULL);
+  return same_in_all_parts(
+      widener, build_splat(&emitter->builder,
+                           build_load(&emitter->builder, type, address, alignment_of(emitter, load)), lanes));
 }
 
 /* Stores */
@@ -162,6 +171,7 @@ static Parts load_uniform(Widener *widener, const Transfer *load) {
 /* The members' vectors side by side, and then one shuffle that deals out their lanes. */
 static Value interleave(Widener *widener, const Stream *stream, uint32_t part) {
   Emitter *emitter = widener->emitter;
+  if (moves_in_lockstep(&emitter->plan->memory, stream)) return widen_in_lockstep(widener, stream, part);
   uint32_t lanes = widener->window.lanes, total = lanes * stream->factor, count = stream->factor;
   Value *pieces = arena_new(emitter->arena, Value, count + 1);
   for (uint32_t i = 0; i < count; i++) pieces[i] = widen(widener, stream->members.items[i]->data)[part];

@@ -43,6 +43,7 @@ static uint32_t distance_lanes(const Plan *plan) {
 static Value identities(const Carrier *carrier) {
   Emitter *emitter = carrier->emitter;
   Module *module = emitter->fn->module;
+  if (carrier->group->sum == SUM_COUNT) return value_zero(emitter->fn, type_vector(module, TYPE_I64, 1));
   if (carrier->group->sum == SUM_BYTE_DISTANCES)
     return value_zero(emitter->fn, type_vector(module, TYPE_I64, distance_lanes(emitter->plan) / 8));
   if (carrier->group->sum == SUM_SHORT_PRODUCTS)
@@ -109,15 +110,23 @@ static Value add_short_products(Emitter *emitter, Value total, Value a, Value b)
       emit_binary(emitter, OP_ADD, even, emit_slice(emitter, products, NO_VALUE, lanes / 2, 1, 2)));
 }
 
+static Value add_count(Emitter *emitter, Value total, Value mask, Value unused) {
+  (void)unused;
+  Value count = build_resize(&emitter->builder, emit_lane_count(emitter, mask), TYPE_I64, false);
+  return emit_binary(emitter, OP_ADD, total, build_splat(&emitter->builder, count, 1));
+}
+
 static void accumulate_grouped(const Carrier *carrier, Widener *widener) {
+  static Value (*const adders[])(Emitter *, Value total, Value a,
+                                 Value b) = {[SUM_COUNT] = add_count,
+                                             [SUM_BYTE_DISTANCES] = add_byte_distances,
+                                             [SUM_SHORT_PRODUCTS] = add_short_products};
   Emitter *emitter = carrier->emitter;
   Parts inputs[] = {widen(widener, carrier->group->input), widen(widener, carrier->group->second_input)};
   for (uint32_t part = 0; part < widener->window.parts; part++) {
     Value a = emit_and(emitter, widener->window.mask, inputs[0][part]),
           b = emit_and(emitter, widener->window.mask, inputs[1][part]);
-    carrier->slots[part] =
-        (carrier->group->sum == SUM_BYTE_DISTANCES ? add_byte_distances
-                                                   : add_short_products)(emitter, carrier->slots[part], a, b);
+    carrier->slots[part] = adders[carrier->group->sum](emitter, carrier->slots[part], a, b);
   }
 }
 

@@ -108,6 +108,16 @@ Value hoist_expression(Emitter *emitter, Expression expression, Type type) {
   return map_get(&emitter->hoisted, key);
 }
 
+Value hoist_load(Emitter *emitter, Expression address, Type type, uint8_t align_log2) {
+  Value pointer = hoist_expression(emitter, address, TYPE_PTR);
+  uint64_t key = map_key_pair(pointer, type) | UINT64_C(1) << 62;
+  if (!map_get(&emitter->hoisted, key)) {
+    Builder builder = setup_builder(emitter);
+    map_set(emitter->arena, &emitter->hoisted, key, build_load(&builder, type, pointer, align_log2));
+  }
+  return map_get(&emitter->hoisted, key);
+}
+
 Value hoist_splat(Emitter *emitter, Value invariant, uint32_t lanes) {
   uint64_t key = map_key_pair(invariant, lanes);
   if (!map_get(&emitter->hoisted, key)) {

@@ -68,8 +68,9 @@ Value lane_numbers(Emitter *emitter, Type element, uint32_t lanes, uint64_t firs
 /* `lanes` lanes of the two vectors joined, from `first` on and `step` apart. */
 Value emit_slice(Emitter *emitter, Value a, Value b, uint32_t lanes, int32_t first, int32_t step);
 
-/* These two compute in `setup`, once. */
+/* These compute in `setup`, once. */
 Value hoist_expression(Emitter *emitter, Expression expression, Type type);
+Value hoist_load(Emitter *emitter, Expression address, Type type, uint8_t align_log2);
 Value hoist_splat(Emitter *emitter, Value invariant, uint32_t lanes);
 
 /* A block that several paths lead to. */

@@ -48,6 +48,20 @@ static uint32_t signed_bits(const Formulas *all, Formula formula, uint32_t depth
   }
 }
 
+/* What the value is at most, as an unsigned number. */
+static uint64_t unsigned_bound(const Formulas *all, Formula formula, uint32_t depth) {
+  uint64_t any = low_bits(formula_width(all, formula)), bound;
+  if (constant_as_unsigned(all->fn->module, formula_as_constant(all, formula), &bound)) return bound;
+  if (depth == LIMIT_NARROWING_DEPTH) return any;
+  if (formula_is(formula, OP_ZEXT)) return unsigned_bound(all, formula->operands[0], depth + 1);
+  if (!formula_is(formula, OP_ADD) && !formula_is(formula, OP_MUL)) return any;
+  uint64_t a = unsigned_bound(all, formula->operands[0], depth + 1),
+           b = unsigned_bound(all, formula->operands[1], depth + 1);
+  bool overflows = formula_is(formula, OP_ADD) ? __builtin_add_overflow(a, b, &bound)
+                                               : __builtin_mul_overflow(a, b, &bound);
+  return overflows ? any : MIN(bound, any);
+}
+
 typedef struct Narrower {
   Formulas *all;
   Map done; /* By formula and type. */
@@ -75,7 +89,7 @@ static Formula redo_in(Narrower *narrower, Formula formula, Type type) {
 /* The bits of its operands that decide the low `width` bits of the result; more than any if that is unknown.
  */
 static uint64_t bits_needed(const Formulas *all, Formula formula, uint32_t width) {
-  uint64_t shift;
+  uint64_t shift, divisor;
   if (formula->kind != FORMULA_OPERATION) return UINT32_MAX;
   switch (formula->operation.op) {
   case OP_ADD:
@@ -88,6 +102,11 @@ static uint64_t bits_needed(const Formulas *all, Formula formula, uint32_t width
   case OP_SHL: return constant_operand(all, formula, &shift) && shift < width ? width : UINT32_MAX;
   case OP_LSHR:
   case OP_ASHR: return constant_operand(all, formula, &shift) && shift < 64 ? width + shift : UINT32_MAX;
+  case OP_UDIV:
+  case OP_UREM:
+    /* The divisor keeps its sign bit clear, so that the division is still known not to trap. */
+    if (formula->may_trap || !constant_operand(all, formula, &divisor)) return UINT32_MAX;
+    return MAX(width, floor_log2(unsigned_bound(all, formula->operands[0], 0) | 2 * divisor) + 1);
   default:
     return is_integer_extremum(formula) || formula->operation.intrinsic == INTRINSIC_ABS
                ? MAX(width, signed_bits(all, formula, 0))
@@ -176,13 +195,32 @@ static bool match_short_product(Formulas *all, Formula term, Formula *operands) 
   return true;
 }
 
-void match_grouped_sum(Formulas *all, Group *group) {
+/* Whether the term is a condition on something narrower than the sum. Leaves the condition. */
+static bool match_count(Formulas *all, Formula term, Formula *condition) {
+  uint64_t number;
+  if (formula_is(term, OP_ZEXT) && formula_type(term->operands[0]) == TYPE_I1)
+    *condition = formula_and(all, *condition, term->operands[0]);
+  else if (!constant_as_unsigned(all->fn->module, formula_as_constant(all, term), &number) || number != 1)
+    return false;
+  Formula tested = *condition;
+  while (formula_type(tested) == TYPE_I1 && tested->operand_count) tested = tested->operands[0];
+  return tested->varies && formula_type(tested) != TYPE_PTR &&
+         formula_width(all, tested) < formula_width(all, term);
+}
+
+void match_grouped_sum(Formulas *all, const Target *target, Group *group) {
   Formula term = group->input, guard = all->always, operands[2];
   if (group->strategy != STRATEGY_REDUCE || group->combiner.operation.op != OP_ADD) return;
   if (formula_is(term, OP_SELECT) &&
       formula_as_constant(all, term->operands[2]) == group->combiner.identity) {
     guard = term->operands[0];
     term = term->operands[1];
+  }
+  Formula counted = guard;
+  if (target_has(target, TARGET_BIT_COUNT) && match_count(all, term, &counted)) {
+    group->sum = SUM_COUNT;
+    group->input = group->second_input = counted;
+    return;
   }
   if (match_byte_distance(all, term, operands)) group->sum = SUM_BYTE_DISTANCES;
   else if (match_short_product(all, term, operands)) group->sum = SUM_SHORT_PRODUCTS;

@@ -102,7 +102,7 @@ static bool analyze(Plan *plan, Permissions permissions) {
   if (!choose_strategies(model, permissions, &plan->strategies)) return false;
   for (uint32_t i = 0; target_has(&plan->target, TARGET_GROUPED_SUMS) && i < plan->strategies.groups.count;
        i++)
-    match_grouped_sum(model->formulas, &plan->strategies.groups.items[i]);
+    match_grouped_sum(model->formulas, &plan->target, &plan->strategies.groups.items[i]);
   collect_formulas(plan);
   return check_formulas(plan, &plan->evaluated.body) && check_formulas(plan, &plan->evaluated.searched) &&
          find_streams(model, &plan->strategies, &plan->target, &plan->evaluated, &plan->memory) &&
@@ -161,6 +161,16 @@ static bool can_finish(const Plan *plan) {
 
 /* The shape of the loops */
 
+/* Taking the widest registers apart and joining them costs more than loading and storing half as much at a
+ * time. That does not hold for pairs, which must be shuffled anyway, nor for a loop that has to find a lane.
+ */
+static bool widens_in_place(const Plan *plan) {
+  for (uint32_t i = 0; i < plan->memory.streams.count; i++)
+    if (plan->memory.streams.items[i]->factor == 2) return false;
+  return plan->target.register_bits > 2 * SEGMENT_BITS && !plan->may_stop &&
+         !plan->evaluated.searched.members.count;
+}
+
 static uint32_t natural_lanes(const Plan *plan) {
   uint32_t register_bits = plan->target.register_bits, narrowest = 64, lanes = MAX_LANES;
   if (!register_bits) return FORCED_LANES;
@@ -169,11 +179,15 @@ static uint32_t natural_lanes(const Plan *plan) {
     if (transfer->is_in_body || formula_set_has(&plan->evaluated.searched, transfer->data))
       narrowest = MIN(narrowest, 8 * (uint32_t)transfer->size);
   }
+  uint32_t extension_registers = widens_in_place(plan) ? 1 : WIDEST_REGISTERS;
   for (uint32_t i = 0; i < plan->evaluated.body.members.count; i++) {
     Formula formula = plan->evaluated.body.members.items[i];
     uint32_t width = type_width(plan->model->fn->module, formula_type(formula));
-    if (formula->varies && width >= 8) lanes = MIN(lanes, WIDEST_REGISTERS * register_bits / width);
-    if (formula->varies && width >= 8 && !plan->memory.transfers.count) narrowest = MIN(narrowest, width);
+    if (!formula->varies || width < 8) continue;
+    bool is_extension =
+        formula_is(formula, OP_SEXT) || formula_is(formula, OP_ZEXT) || formula_is(formula, OP_FPEXT);
+    lanes = MIN(lanes, (is_extension ? extension_registers : WIDEST_REGISTERS) * register_bits / width);
+    if (!plan->memory.transfers.count) narrowest = MIN(narrowest, width);
   }
   return floor_power_of_two(MIN(lanes, register_bits / narrowest));
 }
@@ -242,9 +256,10 @@ static const Stream *stream_to_align(const Plan *plan) {
   for (uint32_t i = 0; i < plan->memory.streams.count; i++) {
     const Stream *stream = plan->memory.streams.items[i];
     const Transfer *leader = stream_leader(stream);
-    bool fills_register = 8 * leader->size * plan->lanes == plan->target.register_bits;
+    uint64_t bits = 8 * (uint64_t)leader->size * plan->lanes;
+    bool is_wide = bits > SEGMENT_BITS && bits <= plan->target.register_bits;
     if (stream_is_contiguous(stream) && is_power_of_two(stream->factor) && leader->stride > 0 &&
-        leader->is_in_body && fills_register)
+        leader->is_in_body && is_wide)
       return starts_aligned(plan, leader) ? NULL : stream;
   }
   return NULL;

@@ -49,9 +49,10 @@ typedef enum Tie {
   TIE_BY_SIGN, /* As the `maxnum` family decides between zeros. */
 } Tie;
 
-/* Sums whose terms a machine computes and adds up several at a time, from two narrow inputs. */
+/* Sums whose terms a machine computes and adds up several at a time, from narrow inputs. */
 typedef enum GroupedSum {
   SUM_PLAIN,
+  SUM_COUNT,          /* Of conditions: the bits of a mask are counted into a single lane. */
   SUM_BYTE_DISTANCES, /* |a - b| of unsigned bytes: eight make one 64-bit lane. */
   SUM_SHORT_PRODUCTS, /* a * b of signed 16-bit numbers: two make one 32-bit lane. */
 } GroupedSum;

@@ -112,7 +112,7 @@ Value evaluate(Emitter *emitter, Formula formula, Value iteration, const Value *
 
 /* A window of iterations */
 
-static Parts same_in_all_parts(const Widener *widener, Value vector) {
+Parts same_in_all_parts(const Widener *widener, Value vector) {
   Value *parts = new_parts(widener);
   for (uint32_t part = 0; part < widener->window.parts; part++) parts[part] = vector;
   return parts;

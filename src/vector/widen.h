@@ -30,6 +30,8 @@ static inline Value *new_parts(const Widener *widener) {
   return arena_new(widener->emitter->arena, Value, widener->window.parts);
 }
 
+Parts same_in_all_parts(const Widener *widener, Value vector);
+
 /* Which of its vector's iterations a lane holds. */
 uint32_t lane_iteration(const Widener *widener, uint32_t lane);
 /* Gives each lane the element `first + step * iteration` of the vector. */
@@ -46,6 +48,11 @@ Value evaluate(Emitter *emitter, Formula formula, Value iteration, const Value *
 Value emit_affine(Emitter *emitter, Type type, Value start, Value step, Value iteration);
 /* The operation, or its vector form if the operands are vectors. */
 Value emit_operation(Emitter *emitter, Operation operation, const Value *operands, uint32_t count);
+
+/* lockstep.c */
+bool moves_in_lockstep(const Memory *memory, const Stream *store);
+/* One part of such an interleaved store, whose loads have been emitted. */
+Value widen_in_lockstep(Widener *widener, const Stream *store, uint32_t part);
 
 /* access.c */
 Parts widen_load(Widener *widener, Formula load);

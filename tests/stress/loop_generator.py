@@ -242,6 +242,8 @@ def store(loop: Loop) -> str:
         value = loop.pick(
             "(T)((3 * (W)X + (W)Y + 2) >> 2)",
             "(T)(((W)X * (W)Y) >> 7)",
+            "(T)(((W)X * (W)Y + 127) / 255)",
+            "(T)(((W)X + (W)Y) % 200)",
             "(T)((W)X + (W)Y > 99 ? 99 : (W)X + (W)Y)",
         )
     if loop.chance(0.25):
@@ -396,6 +398,24 @@ def row_nest(loop: Loop) -> str:
     return f"for (int64_t r = low; r < high / {width}; r++) {{ {row} {stores} }}"
 
 
+def records(loop: Loop) -> str:
+    """Computes each field of a short record alike, from fields of others and from constants."""
+    width = loop.rng.choice([2, 2, 3, 4, 4, 8])
+    shape = loop.pick("@", "(T)((U)@ * (U)@)", "(T)((U)@ - (U)@ * (U)@)", "(@ > @ ? @ : @)")
+    fields: list[list[str]] = [[] for _ in range(width)]
+    for _ in range(shape.count("@")):
+        array = loop.pick("x", "x", "y", "")
+        for slot, leaves in enumerate(fields):
+            offset = slot if loop.chance(0.6) else loop.rng.randrange(width)
+            is_load = array and loop.chance(0.9)
+            leaves.append(
+                f"{array}[r * {width} + {offset}]" if is_load else loop.pick("3", "(T)2", "(T)(n & 7)")
+            )
+    values = ", ".join(shape.replace("@", "{}").format(*leaves) for leaves in fields)
+    stores = " ".join(f"out[r * {width} + {slot}] = record[{slot}];" for slot in range(width))
+    return f"for (int64_t r = low; r < high / {width}; r++) {{ T record[] = {{{values}}}; {stores} }}"
+
+
 def generate_loop(seed: int) -> tuple[str, str]:
     """The function's source, and its row in the harness's table."""
     rng = random.Random(seed)
@@ -416,8 +436,8 @@ def generate_loop(seed: int) -> tuple[str, str]:
     wide = "int" if TYPES[loop.type] == "I8" else "uint64_t"
     name = f"loop_{seed}"
     code = traverse(loop, body)
-    if loop.chance(0.1) and not loop.has_sentinel:
-        code = rng.choice([column_nest, row_nest])(loop)
+    if loop.chance(0.15) and not loop.has_sentinel:
+        code = rng.choice([column_nest, row_nest, records])(loop)
     source = f"""
 static void {name}(const void *first, const void *second, void *third, void *fourth,
     int64_t *at, int64_t n) {{
