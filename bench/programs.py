@@ -11,6 +11,7 @@ NO_PASSES = ["-Xclang", "-disable-llvm-passes"]
 TEN_LINES = BENCH / "programs" / "small.c"
 # A command that takes milliseconds needs more turns to show its least time.
 SHORT_ROUNDS = 50
+BACK_END_ROUNDS = 2
 
 
 def sources(settings: Settings) -> list[Path]:
@@ -45,27 +46,34 @@ def compare_optimizers(settings: Settings, source: Path, label: str, *arguments:
     return their_time / our_time
 
 
-def run_time_ratio(settings: Settings, source: Path) -> float:
+def compare_results(settings: Settings, source: Path) -> float:
+    """Compiles ours.ll and theirs.ll, ends the line, and gives the ratio of their run times."""
     programs = [settings.scratch / "ours", settings.scratch / "theirs"]
-    for program in programs:
-        run("clang-22", *flags_for(source), *NO_PASSES, program.with_suffix(".ll"), "-o", program, "-lm")
+    clang: Command = ["clang-22", *flags_for(source)]
+    objects = [program.with_suffix(".o") for program in programs]
+    back_ends: list[Command] = [[*clang, *NO_PASSES, "-c", path.with_suffix(".ll"), "-o", path] for path in objects]
+    our_build, their_build = race(BACK_END_ROUNDS, *back_ends)
+    for program, path in zip(programs, objects):
+        run(*clang, path, "-o", program, "-lm")
     if run(programs[0]) != run(programs[1]):
         sys.exit(f"\n{source.name}: WRONG output")
     ours, theirs = race(settings.rounds, programs[:1], programs[1:])
+    print(f"  back end {our_build.cpu_seconds / their_build.cpu_seconds:.2f}x", end="")
+    print(f"  object {objects[0].stat().st_size / objects[1].stat().st_size:.2f}x", end="")
+    print(f"  run time {ours.cpu_seconds / theirs.cpu_seconds:.3f}x")
     return ours.cpu_seconds / theirs.cpu_seconds
 
 
 def race_optimizer(settings: Settings) -> None:
-    rows = []
-    for source in sources(settings):
-        if source != TEN_LINES:
-            speed_up = compare_optimizers(
-                settings, source, "-O2", "-O2", "-S", front_end(settings, source, "-S")
-            )
-            rows.append((speed_up, run_time_ratio(settings, source)))
-            print(f"  run time {rows[-1][1]:.3f}x")
-    if rows:
-        print("optimizes {:.1f}x as fast; run time {:.3f}x".format(*map(geometric_mean, zip(*rows))))
+    for debug in "-g0", "-g":
+        rows = []
+        for source in sources(settings):
+            if source != TEN_LINES:
+                module = front_end(settings, source, "-S", debug)
+                speed_up = compare_optimizers(settings, source, f"-O2 {debug}", "-O2", "-S", module)
+                rows.append((speed_up, compare_results(settings, source)))
+        if rows:
+            print("optimizes {:.1f}x as fast; run time {:.3f}x".format(*map(geometric_mean, zip(*rows))))
 
 
 def race_formats(settings: Settings) -> None:

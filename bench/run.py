@@ -5,7 +5,8 @@ spellings  more such loops, in other spellings and types
 short      what the scans cost on 1 to 16 elements, beyond scalar code
 plain      everyday loops
 tsvc       the TSVC vectorizer suite
-optimizer  nanopt -O2 beside opt-22 -O2: time, memory, and the run time of the result
+optimizer  nanopt -O2 beside opt-22 -O2: time and memory, and the result's build time, size and run time
+growth     nanopt -O2 on huge blocks, switches, nests and the like, at two sizes
 formats    reading, verifying and writing beside opt-22
 folding    100,000 calls on constants beside opt-22
 compiler   nanopt-cc -O2 -c beside clang-22
@@ -18,6 +19,7 @@ from typing import Callable
 
 from chart import bar_chart
 from folding import race_folding
+from growth import race_growth
 from kernels import race_kernels, race_short_runs
 from measure import BENCH, Settings
 from programs import race_compiler, race_formats, race_optimizer
@@ -31,6 +33,7 @@ SUITES: dict[str, Callable[[Settings], dict[str, float] | None]] = {
     "plain": lambda settings: race_kernels(settings, "plain.c"),
     "tsvc": race_tsvc,
     "optimizer": race_optimizer,
+    "growth": race_growth,
     "formats": race_formats,
     "folding": race_folding,
     "compiler": race_compiler,
