@@ -10,9 +10,11 @@ enum {
   THRESHOLD_MINIMAL = 1,
   THRESHOLD_COLD = 9,
   THRESHOLD_SMALL = 10,
+  THRESHOLD_POPULAR = 32, /* For a function with over MANY_REFERENCES, whose copies add up. */
   THRESHOLD_DEFAULT = 45,
   THRESHOLD_AGGRESSIVE = 50,
   THRESHOLD_HINTED = 65,
+  MANY_REFERENCES = 64,
   MAX_LOOP_PENALTY = 20,
   BONUS_DIRECT_CALL = 20, /* For each indirect call whose target becomes known. */
 };
@@ -99,10 +101,14 @@ static bool is_seldom_run(const Function *fn, Value call) {
 static int64_t threshold_for(const PassContext *context, const Function *caller, Value call,
                              const CalleeSummary *summary) {
   unsigned size_level = size_level_of(context, caller);
-  if (size_level > 1 || is_dead_end(caller, call)) return THRESHOLD_MINIMAL;
+  if (is_dead_end(caller, call)) return 0;
+  if (size_level > 1) return THRESHOLD_MINIMAL;
   if (call_has(caller, call, SLOT_FUNCTION, ATTRIBUTE_COLD) || is_seldom_run(caller, call))
     return THRESHOLD_COLD;
-  int64_t threshold = context->options->speed_level > 2 ? THRESHOLD_AGGRESSIVE : THRESHOLD_DEFAULT;
+  bool is_popular = call_node(context->call_graph, call_target(caller, call))->references > MANY_REFERENCES;
+  int64_t threshold = context->options->speed_level > 2 ? THRESHOLD_AGGRESSIVE
+                      : is_popular                      ? THRESHOLD_POPULAR
+                                                        : THRESHOLD_DEFAULT;
   if (call_has(caller, call, SLOT_FUNCTION, ATTRIBUTE_INLINEHINT)) threshold = THRESHOLD_HINTED;
   else if (size_level) threshold = THRESHOLD_SMALL;
   return summary->is_straight ? threshold + threshold / 2 : threshold;
@@ -118,7 +124,7 @@ const char *inlining_drawback(PassContext *context, Function *caller, Value call
   if (summary->stack_bytes > (is_recursive ? LIMIT_INLINED_STACK_IN_RECURSION : LIMIT_INLINED_STACK))
     return "its frame is too large";
 
-  int64_t threshold = instruction_size(caller, call) + LIMIT_CALL_PENALTY;
+  int64_t threshold = inlined_size(caller, call);
   if (caller->uses.count < LIMIT_CALLER_OPERANDS) threshold += threshold_for(context, caller, call, summary);
   /* Some loops have yet to be vectorized or unrolled in every copy. */
   threshold -= MIN(summary->expanding_size, (uint32_t)MAX_LOOP_PENALTY);

@@ -42,8 +42,10 @@ uint32_t inlined_size(const Function *fn, Value value) {
   Opcode op = opcode_of(fn, value);
   /* Writing half a 64-bit register clears the rest. */
   if (op == OP_RET || (op == OP_ZEXT && type_of(fn, operand(fn, value, 0)) == TYPE_I32)) return 0;
-  bool is_real_call = is_call(fn, value) && !intrinsic_of(fn, value);
-  return instruction_size(fn, value) + (is_real_call ? LIMIT_CALL_PENALTY : 0);
+  /* The penalty stands for the registers that a call makes its caller save. */
+  bool comes_back = is_call(fn, value) && !intrinsic_of(fn, value) &&
+                    opcode_of(fn, next_instruction(fn, value)) != OP_UNREACHABLE;
+  return instruction_size(fn, value) + (comes_back ? LIMIT_CALL_PENALTY : 0);
 }
 
 static void summarize_instruction(CalleeSummary *summary, const Function *fn, Value value) {

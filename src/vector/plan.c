@@ -323,7 +323,7 @@ static void halve_tail(Plan *plan) {
   plan->minimum = plan->fewest_lanes = MIN(plan->lanes, MAX(plan->lanes >> MOST_HALVINGS, fewest));
 }
 
-static void shape_loops(Plan *plan) {
+static void shape_loops(Plan *plan, Request request) {
   uint64_t constant_count;
   plan->tail = best_tail(plan);
   plan->has_single_vectors = plan->parts > 1 && plan->target.name;
@@ -331,7 +331,8 @@ static void shape_loops(Plan *plan) {
   plan->pairs_in_segments = may_pair_in_segments(plan);
   plan->minimum = plan->lanes * (plan->has_single_vectors ? 1 : plan->parts);
   plan->fewest_lanes = plan->lanes;
-  if (prefers_halving(plan)) halve_tail(plan);
+  if (prefers_halving(plan) && (request.is_eager || plan->target.register_bits > SEGMENT_BITS))
+    halve_tail(plan);
   if (plan->tail == TAIL_MASKED)
     plan->minimum = MIN(plan->lanes, plan->model->states.count ? SHORTEST_FOLD : SHORTEST_MAP);
   if (plan->tail == TAIL_MASKED && has_strategy(plan, STRATEGY_LOCATE))
@@ -370,7 +371,7 @@ bool plan_loop(Plan *plan, Model *model, const Target *target, Request request) 
     return refuse(model, "searches through integers are mostly short; -O3 vectorizes them");
   plan->may_finish = can_finish(plan);
   if (!choose_block(plan, request)) return false;
-  shape_loops(plan);
+  shape_loops(plan, request);
   if (model->most_iterations < plan->minimum && !request.is_forced)
     return refuse(model, "it has too few iterations");
   return !model->is_reshaped ||
