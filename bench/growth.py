@@ -108,5 +108,7 @@ def race_growth(settings: Settings) -> None:
             commands.append([settings.build / "nanopt", "-O2", module, "-o", settings.scratch / "result.bc"])
         small, large = (cost.cpu_seconds for cost in race(settings.rounds, *commands))
         memory = peak_megabytes(settings, commands[1]) / peak_megabytes(settings, commands[0])
-        print(f"{shape.__name__:10}{10 * n:8,}{1000 * large:8.0f} ms {large / small:5.1f}x the time", end="  ")
+        print(
+            f"{shape.__name__:10}{10 * n:8,}{1000 * large:8.0f} ms {large / small:5.1f}x the time", end="  "
+        )
         print(f"{memory:4.1f}x the memory of {n:,}")

@@ -51,7 +51,9 @@ def compare_results(settings: Settings, source: Path) -> float:
     programs = [settings.scratch / "ours", settings.scratch / "theirs"]
     clang: Command = ["clang-22", *flags_for(source)]
     objects = [program.with_suffix(".o") for program in programs]
-    back_ends: list[Command] = [[*clang, *NO_PASSES, "-c", path.with_suffix(".ll"), "-o", path] for path in objects]
+    back_ends: list[Command] = [
+        [*clang, *NO_PASSES, "-c", path.with_suffix(".ll"), "-o", path] for path in objects
+    ]
     our_build, their_build = race(BACK_END_ROUNDS, *back_ends)
     for program, path in zip(programs, objects):
         run(*clang, path, "-o", program, "-lm")

@@ -240,14 +240,16 @@ static bool can_compute_in(const Walk *walk, Block source, Block block) {
          dominator_node(walk->tree, source)->order < dominator_node(walk->tree, block)->order;
 }
 
-/* phi(1, x) + 2 becomes phi(3, x + 2), if all inputs but one simplify. */
+/* phi(1, x) + 2 becomes phi(3, x + 2), if all inputs but one simplify. Phis of aggregates are taken apart
+ * this way, and never made. */
 Value fold_into_phi(Walk *walk, Value instruction) {
   Function *fn = walk->fn;
   Operation operation = *operation_of(fn, instruction);
   Value operands[3], inputs[LIMIT_PHI_WEB], phi;
   uint32_t count = operand_count(fn, instruction), slot = 0;
   if (!opcode_has(operation.op, OPCODE_PURE) || operation.op == OP_FREEZE || count > COUNT_OF(operands) ||
-      !(phi = sole_phi_operand(fn, instruction)) || !has_one_use(fn, phi) ||
+      type_is_aggregate(fn->module, operation.type) || !(phi = sole_phi_operand(fn, instruction)) ||
+      !(has_one_use(fn, phi) || operation.op == OP_EXTRACTVALUE) ||
       operand_count(fn, phi) > COUNT_OF(inputs) || is_awkward_integer(fn->module, operation.type))
     return NO_VALUE;
   for (uint32_t position = 0; position < count; position++)
@@ -258,8 +260,8 @@ Value fold_into_phi(Walk *walk, Value instruction) {
     operands[slot] = operand(fn, phi, edge);
     if (operands[slot] == instruction) return NO_VALUE;
     if ((inputs[edge] = simplify_operation(fn, operation, operands, count))) continue;
-    if (left_over != edges || !can_compute_in(walk, phi_block(fn, phi, edge), block) ||
-        is_terminator(fn, operands[slot]))
+    if (left_over != edges || !has_one_use(fn, phi) ||
+        !can_compute_in(walk, phi_block(fn, phi, edge), block) || is_terminator(fn, operands[slot]))
       return NO_VALUE;
     left_over = edge;
   }

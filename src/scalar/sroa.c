@@ -140,6 +140,35 @@ static Value load_early(Function *fn, Value choice, Value load) {
   return phi;
 }
 
+static bool is_only_loaded(const Function *fn, Value pointer) {
+  FOR_EACH_USE (use, fn, pointer)
+    if (opcode_of(fn, use_user(fn, use)) != OP_LOAD) return false;
+  return true;
+}
+
+/* &(c ? p : q)->field becomes c ? &p->field : &q->field, as after std::max on structs. */
+static bool choose_fields_directly(Splitter *splitter, const Slices *slices) {
+  Function *fn = splitter->fn;
+  bool changed = false;
+  for (const Value *choice = slices->choices.items; choice < slices->choices.items + slices->choices.count;
+       choice++) {
+    if (opcode_of(fn, *choice) != OP_SELECT) continue;
+    FOR_EACH_USE (use, fn, *choice) {
+      Value field = use_user(fn, use), arms[2];
+      if (opcode_of(fn, field) != OP_GEP || operand_count(fn, field) != 2 ||
+          !is_constant(fn, operand(fn, field, 1)) || !is_only_loaded(fn, field))
+        continue;
+      Builder builder = builder_before(fn, field);
+      for (uint32_t i = 0; i < 2; i++)
+        arms[i] = build(&builder, *operation_of(fn, field),
+                        (Value[]){operand(fn, *choice, 1 + i), operand(fn, field, 1)}, 2);
+      instruction_replace(fn, field, build_select(&builder, operand(fn, *choice, 0), arms[0], arms[1]));
+      splitter->changed = changed = true;
+    }
+  }
+  return changed;
+}
+
 static bool resolve_choices(Splitter *splitter, const Slices *slices) {
   Function *fn = splitter->fn;
   const Value *end = slices->choices.items + slices->choices.count;
@@ -289,6 +318,9 @@ static bool is_worth_cutting(const Slices *slices, uint64_t size) {
 static bool prepare_slices(Splitter *splitter, Value alloca, uint64_t size, Slices *slices) {
   Function *fn = splitter->fn;
   if (!find_slices(fn, splitter->slice_arena, alloca, size, slices)) return false;
+  if (choose_fields_directly(splitter, slices) &&
+      !find_slices(fn, splitter->slice_arena, alloca, size, slices))
+    return false;
   if (slices->choices.count &&
       !(resolve_choices(splitter, slices) && find_slices(fn, splitter->slice_arena, alloca, size, slices)))
     return false;

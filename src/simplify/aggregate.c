@@ -138,6 +138,14 @@ Value reduce_aggregate(const Subject *subject) {
   return (subject->operation.op == OP_EXTRACTVALUE ? reduce_extraction : reduce_insertion)(subject);
 }
 
+/* (c ? {a, b} : {d, e}).0 is c ? a : d. */
+static Value extract_from_arms(Builder *builder, Operation extraction, Value select) {
+  Function *fn = builder->fn;
+  Value if_true = simplify_operation(fn, extraction, (Value[]){operand(fn, select, 1)}, 1);
+  Value if_false = simplify_operation(fn, extraction, (Value[]){operand(fn, select, 2)}, 1);
+  return if_true && if_false ? build_select(builder, operand(fn, select, 0), if_true, if_false) : NO_VALUE;
+}
+
 Value combine_aggregate(Builder *builder, Value instruction) {
   Function *fn = builder->fn;
   Operation operation = *operation_of(fn, instruction);
@@ -157,6 +165,7 @@ Value combine_aggregate(Builder *builder, Value instruction) {
     operation.path = index_path(fn->module, path->indices + inserted->count, path->count - inserted->count);
     return build(builder, operation, (Value[]){operand(fn, source, 1)}, 1);
   }
+  if (opcode_of(fn, source) == OP_SELECT) return extract_from_arms(builder, operation, source);
   Checked checked = checked_operation(intrinsic_of(fn, source));
   return checked.op ? combine_checked_part(builder, source, checked, path->indices[0]) : NO_VALUE;
 }

@@ -296,6 +296,7 @@ static bool may_keep_one_side(const Subject *subject, Value select, Value other_
 /* (c ? 1 : x) + 2 becomes c ? 3 : x + 2. */
 Value combine_into_select(Builder *builder, Value instruction) {
   Function *fn = builder->fn;
+  if (type_is_aggregate(fn->module, type_of(fn, instruction))) return NO_VALUE;
   for (uint32_t i = 0; i < operand_count(fn, instruction); i++) {
     Value select = operand(fn, instruction, i), results[2];
     SubjectCopy whole, sides[2];

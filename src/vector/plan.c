@@ -162,11 +162,13 @@ static bool can_finish(const Plan *plan) {
 /* The shape of the loops */
 
 /* Taking the widest registers apart and joining them costs more than loading and storing half as much at a
- * time. That does not hold for pairs, which must be shuffled anyway, nor for a loop that has to find a lane.
+ * time. That does not hold for pairs and gathers, which are shuffled anyway, nor for a loop that has to find
+ * a lane.
  */
 static bool widens_in_place(const Plan *plan) {
   for (uint32_t i = 0; i < plan->memory.streams.count; i++)
-    if (plan->memory.streams.items[i]->factor == 2) return false;
+    if (plan->memory.streams.items[i]->factor == 2 || plan->memory.streams.items[i]->kind == STREAM_SCATTERED)
+      return false;
   return plan->target.register_bits > 2 * SEGMENT_BITS && !plan->may_stop &&
          !plan->evaluated.searched.members.count;
 }

@@ -100,3 +100,63 @@ void promised_apart(float *out, const float *in, const int *places, int n) {
 #endif
   for (int i = 0; i < n; i++) out[i] = in[places[i]];
 }
+
+void range_through_pointers(const float *x, int n, float *least, float *most) {
+  // CHECK-DAG: :[[#@LINE+1]]:{{.*}} an extreme and where it is; stores to fixed places wait until it ends
+  for (int i = 0; i < n; i++) {
+    if (x[i] < *least) *least = x[i];
+    if (x[i] > *most) *most = x[i];
+  }
+}
+
+int nearest_unvisited(const double *distance, const char *visited, int n) {
+  int best = -1;
+  // CHECK-DAG: :[[#@LINE+1]]:{{.*}} carrying an extreme and where it is; it starts in scalar code
+  for (int i = 0; i < n; i++)
+    if (!visited[i] && (best < 0 || distance[i] < distance[best])) best = i;
+  return best;
+}
+
+float largest_before_marker(const float *x, const int *markers, int n) {
+  float m = 0;
+  // CHECK-DAG: :[[#@LINE+1]]:{{.*}} carrying an extreme; it may leave early
+  for (int i = 0; i < n && !markers[i]; i++) m = x[i] > m ? x[i] : m;
+  return m;
+}
+
+void fill_gaps(float *x, int n) {
+  float latest = 0;
+  // CHECK-DAG: :[[#@LINE+1]]:{{.*}} carrying the latest match [
+  for (int i = 0; i < n; i++) x[i] = latest = __builtin_isnan(x[i]) ? latest : x[i];
+}
+
+int drop_zeros(int *x, int n) {
+  int count = 0;
+  // CHECK-DAG: :[[#@LINE+1]]:{{.*}} carrying a filter
+  for (int i = 0; i < n; i++) {
+    int element = x[i];
+    x[count] = element;
+    count += element != 0;
+  }
+  return count;
+}
+
+void unrolled_by_three(float *restrict out, const float *x, long n) {
+  // CHECK-DAG: :[[#@LINE+1]]:{{.*}} vectorized loop (vectorization width: 16, interleaved count: 4) [
+  for (long i = 0; i + 2 < n; i += 3) {
+    out[i] += x[i];
+    out[i + 1] += x[i + 1];
+    out[i + 2] += x[i + 2];
+  }
+}
+
+void winning_classes(const float (*scores)[10], int *restrict classes, int n) {
+  // CHECK-DAG: :[[#@LINE+1]]:{{.*}} vectorized loop
+  for (int i = 0; i < n; i++) {
+    int best = 0;
+    float top = scores[i][0];
+    for (int c = 1; c < 10; c++)
+      if (scores[i][c] > top) top = scores[i][c], best = c;
+    classes[i] = best;
+  }
+}
