@@ -20,7 +20,6 @@ static bool is_opaque(const Function *fn, Value value) {
   if (flags_of(fn, value) & FLAG_NNAN) return false;
   switch (opcode_of(fn, value)) {
   case OP_ARGUMENT: return !attributes_have(fn->module, argument_attributes(fn, value), ATTRIBUTE_NOFPCLASS);
-
   case OP_PHI: return !sole_predecessor(fn, block_of(fn, value));
   case OP_LOAD:
   case OP_FADD:

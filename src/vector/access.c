@@ -149,7 +149,7 @@ static Parts load_scattered(Widener *widener, const Transfer *load) {
 /* Whether the first iteration performs the load, and no store of the loop can change what it reads. */
 static bool is_constant_throughout(const Plan *plan, const Transfer *load) {
   return load->start && !load->data->follows_exit && !plan->memory.crossings.count &&
-         !plan->model->is_parallel && !plan->model->awaited;
+         !plan->model->is_parallel && !plan->model->awaited.count;
 }
 
 static Parts load_uniform(Widener *widener, const Transfer *load) {

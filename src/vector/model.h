@@ -43,8 +43,9 @@ typedef struct Model {
 
   /* If set, the rest is right only if this holds of the state at the start. It then holds throughout. */
   Formula precondition;
-  /* If set, vector code may begin only at an iteration for which this holds. */
-  Formula awaited;
+  /* Vector code may begin only at an iteration for which these hold. Each is safe to evaluate if the earlier
+   * ones do. */
+  Array(Formula) awaited;
 
   /* No counted exit is taken before this iteration of `loop`. Null if there is no such exit. */
   Expression last_iteration;

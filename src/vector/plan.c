@@ -14,7 +14,7 @@ enum {
   SHORTEST_FOLD = 8,    /* ...and when its lanes must also be combined. */
   SHORTEST_LOCATE = 12, /* ...and then searched. */
   SHORTEST_SEARCH = 32, /* The fewest iterations that pay for handing over to scalar code and back. */
-  MOST_HALVINGS = 2,
+  MOST_HALVINGS = 2,    /* Of the vector, for the tail. */
 };
 
 static uint32_t floor_power_of_two(uint64_t number) {
@@ -32,9 +32,8 @@ static bool has_strategy(const Plan *plan, Strategy strategy) {
 static void collect_for_group(Plan *plan, const Group *group) {
   Formulas *all = plan->model->formulas;
   Evaluated *sets = &plan->evaluated;
-  formula_set_add(all, &sets->body,
-                  group->strategy == STRATEGY_COMPRESS || group->strategy == STRATEGY_FILL ? group->guard
-                                                                                           : NULL);
+  if (group->strategy == STRATEGY_COMPRESS || group->strategy == STRATEGY_FILL)
+    formula_set_add(all, &sets->body, group->guard);
   formula_set_add(all, &sets->body, group->input);
   formula_set_add(all, &sets->body, group->second_input);
   formula_set_add(all, &sets->body, group->stops_at_nan ? group->key : NULL);
@@ -56,8 +55,8 @@ static void collect_formulas(Plan *plan) {
   Formulas *all = model->formulas;
   Formula stops = plan->strategies.stops;
   plan->evaluated = (Evaluated){0};
-  plan->may_stop = stops != all->never || model->awaited;
-  plan->reenters = plan->strategies.quiet || model->awaited;
+  plan->may_stop = stops != all->never || model->awaited.count;
+  plan->reenters = plan->strategies.quiet || model->awaited.count;
   formula_set_add(all, &plan->evaluated.body, stops);
   formula_set_add(all, &plan->evaluated.tested, stops);
   formula_set_add(all, &plan->evaluated.searched, plan->strategies.restart);

@@ -36,8 +36,7 @@ typedef struct Plan {
   uint32_t search_lanes;
   uint32_t minimum; /* Fewer iterations than this are left to scalar code. */
   Tail tail;
-  uint32_t fewest_lanes;   /* Before a scalar tail, single vectors of half as many lanes each follow, down to
-                              this. */
+  uint32_t fewest_lanes;   /* If below `lanes`, ever shorter vectors precede a scalar tail. */
   bool has_single_vectors; /* A loop of single vectors follows the main loop. */
   const Stream *aligned;   /* If set, a long run starts with a partial vector that aligns this stream. */
 

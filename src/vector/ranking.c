@@ -164,7 +164,10 @@ static bool try_bounds(Model *model, Bounds *bounds) {
     for (uint32_t i = 0; i < model->states.count; i++) model->states.items[i].next = bounds->untangled[i];
     Predicate in_order = predicate_with_outcomes(
         bounds->first.family, OUTCOME_EQUAL | (direction > 0 ? OUTCOME_LESS : OUTCOME_GREATER));
-    model->precondition = formula_compare(all, in_order, first, second);
+    Formula are_in_order = formula_compare(all, in_order, first, second);
+    /* The iterations of a warm-up are not known to keep the order. */
+    if (model->awaited.count) array_push(model->arena, &model->awaited, are_in_order);
+    else model->precondition = are_in_order;
     return true;
   }
   return false;

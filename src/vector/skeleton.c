@@ -136,6 +136,18 @@ static Value emit_unfit(Emitter *emitter) {
   return is_unfit;
 }
 
+static void wait_for_warm_up(Skeleton *skeleton, const Value *point) {
+  Emitter *emitter = &skeleton->emitter;
+  const Model *model = emitter->model;
+  for (uint32_t i = 0; i < model->awaited.count; i++) {
+    Value holds = evaluate(emitter, model->awaited.items[i], emitter->begin, emitter->entering,
+                           model->formulas->always);
+    landing_jump_if(emitter,
+                    build_not(&emitter->builder, build_unary(&emitter->builder, OP_FREEZE, holds, 0)),
+                    &skeleton->replay, point, "vector.warm");
+  }
+}
+
 /* Gives the states of the cells their values from memory. */
 static void read_cells(Emitter *emitter, Value *states) {
   const Model *model = emitter->model;
@@ -361,13 +373,7 @@ static void emit_vector_code(Skeleton *skeleton, Block preheader) {
   emitter->begin = entry[POINT_INDEX];
   emitter->entering = entry + POINT_STATES;
   emitter->limit = emit_limit(skeleton, emitter->begin);
-  if (emitter->model->awaited) {
-    Value is_ready = evaluate(emitter, emitter->model->awaited, emitter->begin, emitter->entering,
-                              emitter->model->formulas->always);
-    landing_jump_if(emitter,
-                    build_not(&emitter->builder, build_unary(&emitter->builder, OP_FREEZE, is_ready, 0)),
-                    &skeleton->replay, entry, "vector.warm");
-  }
+  wait_for_warm_up(skeleton, entry);
   landing_jump_if(emitter, emit_unfit(emitter), plan->reenters ? &skeleton->replay : &skeleton->scalar, entry,
                   "vector.fit");
 
@@ -389,7 +395,9 @@ static void emit_vector_code(Skeleton *skeleton, Block preheader) {
 
 static uint32_t first_budget(const Plan *plan) {
   enum { WARM_UP = 7 }; /* Odd, so that what is awaited is not missed every time in periodic data. */
-  return plan->model->awaited ? WARM_UP : plan->strategies.quiet ? MAX(plan->lanes / 4, 1U) : plan->lanes;
+  return plan->model->awaited.count ? WARM_UP
+         : plan->strategies.quiet   ? MAX(plan->lanes / 4, 1U)
+                                    : plan->lanes;
 }
 
 static void erase_unused_code(Function *fn, Value first_new) {

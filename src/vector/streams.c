@@ -140,11 +140,12 @@ static void start_stream(const Model *model, const Strategies *strategies, Memor
   if (describe_append(model, strategies, transfer)) {
     stream->kind = STREAM_APPENDED;
     memory->leaves_last_store |= is_unconditional;
-  } else if (transfer->stride == transfer->size || transfer->stride == -transfer->size)
+  } else if (transfer->stride == transfer->size || transfer->stride == -transfer->size) {
     stream->kind = STREAM_CONSECUTIVE;
-  else if (!transfer->is_store && !transfer->mask && !transfer->address->varies &&
-           !(transfer->address->states & ~strategies->quiet))
+  } else if (!transfer->is_store && !transfer->mask && !transfer->address->varies &&
+             !(transfer->address->states & ~strategies->quiet)) {
     stream->kind = STREAM_UNIFORM;
+  }
   join_stream(model, stream, transfer);
 }
 
@@ -170,7 +171,10 @@ static bool allow_reading_ahead(Model *model, const Target *target, const Formul
   }
   if (is_readable || (stream->kind == STREAM_UNIFORM && is_certain)) return true;
   bool stays_in_page = is_certain && !leader->data->mask && stream_is_contiguous(stream);
-  if (!stays_in_page && may_wait && stream->factor == 1) return memory->loads_late = true;
+  if (!stays_in_page && may_wait && stream->factor == 1) {
+    memory->loads_late = true;
+    return true;
+  }
   if (!stays_in_page)
     return refuse(
         model,

@@ -70,7 +70,8 @@ static String describe(const Plan *plan, Arena *arena) {
     seen |= 1U << strategy;
   }
   const Model *model = plan->model;
-  return arena_format(arena, "%s%s%s%s%s%s", text.bytes, model->awaited ? "; it starts in scalar code" : "",
+  return arena_format(arena, "%s%s%s%s%s%s", text.bytes,
+                      model->awaited.count ? "; it starts in scalar code" : "",
                       model->cells.count ? "; stores to fixed places wait until it ends" : "",
                       model_leaves_early(model) ? "; it may leave early" : "",
                       model->row_length ? "; its rows are run as one" : "",

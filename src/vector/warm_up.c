@@ -44,10 +44,6 @@ static Formula assume_outcome(void *state, Formula formula) {
   return formula == latch->test ? latch->outcome : formula;
 }
 
-static void await(Model *model, Formula condition) {
-  model->awaited = model->awaited ? formula_and(model->formulas, model->awaited, condition) : condition;
-}
-
 static bool try_latch(Model *model, Formula test) {
   Formulas *all = model->formulas;
   Latch latch = {all, test, tested_state(all, test), NULL};
@@ -60,7 +56,7 @@ static bool try_latch(Model *model, Formula test) {
   uint32_t fuel = LIMIT_VECTOR_MATCH;
   if (!keeps_outcome(&latch, formula_rewrite(&rewriter, state->next), &fuel)) return false;
   model_rewrite(model, &rewriter);
-  await(model, latch.outcome == all->always ? test : formula_not(all, test));
+  array_push(model->arena, &model->awaited, latch.outcome == all->always ? test : formula_not(all, test));
   return true;
 }
 
@@ -72,7 +68,7 @@ static bool is_guarded_reload(Formula load) {
 static Formula drop_guard(void *state, Formula formula) {
   Model *model = state;
   if (!is_guarded_reload(formula)) return formula;
-  await(model, formula->mask);
+  array_push(model->arena, &model->awaited, formula->mask);
   Formulas *all = model->formulas;
   return formula_load(all, formula->value, formula->operands[0], all->always, formula->number);
 }
@@ -84,5 +80,5 @@ bool model_warmed_up(const Model *model, Model *warm) {
   for (uint32_t i = 0; i < used.members.count && !try_latch(warm, used.members.items[i]);) i++;
   if (!model->stores.count && !model->cells.count)
     model_rewrite(warm, &(Rewriter){.all = model->formulas, .replace = drop_guard, .state = warm});
-  return warm->awaited;
+  return warm->awaited.count;
 }

@@ -289,7 +289,11 @@ def latest_match(loop: Loop) -> str:
 
 def unset_selection(loop: Loop) -> str:
     """The first element that counts wins without a comparison."""
-    form = loop.rng.randrange(3)
+    form = loop.rng.randrange(4)
+    if form == 3:
+        seen, low, high = loop.number_state("0", "int"), loop.element_state("0"), loop.element_state("0")
+        bounds = f"if (X < {low}) {low} = X; else if (X > {high}) {high} = X;"
+        return loop.guarded(f"if (!{seen}) {seen} = 1, {low} = X, {high} = Y; else {bounds}", 0.7)
     if form == 0:
         seen, held = loop.number_state("0", loop.pick("int", "_Bool")), loop.element_state(loop.start())
         unset, take = f"!{seen}", f"{seen} = 1; {held} = X;"
@@ -307,7 +311,8 @@ def unset_selection(loop: Loop) -> str:
 def append(loop: Loop) -> str:
     if loop.chance(0.2):
         count = loop.number_state("0", loop.pick("int", "int64_t"))
-        return f"{{ T key = {loop.key()}; int keeps = !!({loop.condition()}); out[{count}] = key; {count} += keeps; }}"
+        decide = f"T key = {loop.key()}; int keeps = !!({loop.condition()});"
+        return f"{{ {decide} out[{count}] = key; {count} += keeps; }}"
     if loop.chance(0.3):
         end = loop.declare("T *", "out", "at[{slot}] = {name} - out;")
         return f"if ({loop.condition()}) *{end}++ = {loop.key()};"
