@@ -74,6 +74,13 @@ static inline Expressions *model_expressions(const Model *model) {
 }
 static inline bool model_leaves_early(const Model *model) { return model->leaves != model->formulas->never; }
 
+/* The value from which the model's own steps have led to whatever the state holds; none if that is unknown.
+ */
+static inline Value known_start(const Model *model, uint32_t state) {
+  return model->states.items[state].phi && !model->awaited.count ? model->states.items[state].start
+                                                                 : NO_VALUE;
+}
+
 /* The evolution of a phi of the loop's header that is an induction; otherwise null. */
 Evolution induction_of(const Model *model, const Loop *loop, Value phi);
 bool exit_is_counted(const Model *model, const LoopExit *exit);

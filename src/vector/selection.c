@@ -170,9 +170,9 @@ Combiner key_combiner(Module *module, Type type, Predicate beats) {
 static bool is_ambiguous(const Model *model, const Group *group, bool seeks_greatest) {
   if (!type_is_float(formula_type(group->key))) return false;
   Float start;
-  bool starts_at_number = formula_as_number(
-      model->formulas, formula_invariant(model->formulas, model->states.items[group->held->number].start),
-      &start);
+  Value first = known_start(model, group->held->number);
+  bool starts_at_number =
+      first && formula_as_number(model->formulas, formula_invariant(model->formulas, first), &start);
   if (group->tie == TIE_BY_SIGN && !starts_at_number) return true;
   if (formula_is(group->key, OP_CALL) && group->key->operation.intrinsic == INTRINSIC_FABS) return false;
   if (!starts_at_number || group->stops_at_nan) return true;

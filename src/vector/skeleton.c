@@ -388,7 +388,9 @@ static void emit_vector_code(Skeleton *skeleton, Block preheader) {
   if (!plan->may_finish) landing_jump(emitter, &unfinished, point);
   else leave_if_done(skeleton, progress, point, &unfinished);
   if (!plan->reenters) return;
-  emit_handover(skeleton, &unfinished, progress.stopped, entry[POINT_BUDGET]);
+  if (has_predecessors(emitter->fn, unfinished.block))
+    emit_handover(skeleton, &unfinished, progress.stopped, entry[POINT_BUDGET]);
+  else block_erase(emitter->fn, unfinished.block);
   emit_replay(skeleton, preheader);
   emit_again(skeleton);
 }

@@ -120,9 +120,9 @@ static bool describe_append(const Model *model, const Strategies *strategies, Tr
   if (group_of(strategies, index)->strategy != STRATEGY_COMPRESS) return false;
   Evolutions *evolutions = model->formulas->evolutions;
   store->stride = store->size;
-  const State *end = &model->states.items[index];
+  Value first_end = known_start(model, index);
   store->mask = group_of(strategies, index)->guard;
-  store->start = end->phi ? expression_of(evolutions, end->start) : NULL;
+  store->start = first_end ? expression_of(evolutions, first_end) : NULL;
   if (address->kind == FORMULA_STATE || !store->start) return true;
   Expression base = expression_of(evolutions, address->operands[0]->value);
   Signedness signedness = formula_is(address->operands[1], OP_ZEXT) ? AS_UNSIGNED : AS_SIGNED;

@@ -48,13 +48,14 @@ static bool try_latch(Model *model, Formula test) {
   Formulas *all = model->formulas;
   Latch latch = {all, test, tested_state(all, test), NULL};
   if (!latch.self || latch.self->kind != FORMULA_STATE) return false;
-  const State *state = &model->states.items[latch.self->number];
-  Formula at_first = state->phi ? outcome_for(&latch, formula_invariant(all, state->start)) : NULL;
+  Value start = known_start(model, latch.self->number);
+  Formula at_first = start ? outcome_for(&latch, formula_invariant(all, start)) : NULL;
   if (at_first != all->always && at_first != all->never) return false;
   latch.outcome = formula_not(all, at_first);
   Rewriter rewriter = {.all = all, .replace = assume_outcome, .state = &latch};
   uint32_t fuel = LIMIT_VECTOR_MATCH;
-  if (!keeps_outcome(&latch, formula_rewrite(&rewriter, state->next), &fuel)) return false;
+  if (!keeps_outcome(&latch, formula_rewrite(&rewriter, model->states.items[latch.self->number].next), &fuel))
+    return false;
   model_rewrite(model, &rewriter);
   array_push(model->arena, &model->awaited, latch.outcome == all->always ? test : formula_not(all, test));
   return true;

@@ -17,6 +17,14 @@ __attribute__((noinline)) static float least(const float *x, float m) {
   return m;
 }
 
+/* The first element replaces the start, so that says nothing about which zero may win. */
+__attribute__((noinline)) static float first_greatest(const float *x) {
+  float m = 0;
+  for (int i = 0, seen = 0; i < LENGTH; i++)
+    if (x[i] != -2) m = !seen || x[i] > m ? x[i] : m, seen = 1;
+  return m;
+}
+
 static int failures;
 
 static void expect(float got, float want, int position) {
@@ -41,6 +49,9 @@ int main(void) {
     expect(greatest(planted(NAN, i, -INFINITY), NAN), -INFINITY, i);
     expect(greatest(planted(NAN, i, NAN), NAN), NAN, i);
     expect(greatest(planted(__builtin_nansf(""), i, 3), 2), 3, i);
+    float zeros[LENGTH];
+    for (int j = 0; j < LENGTH; j++) zeros[j] = j < i ? -1 : j == i ? -0.0F : 0.0F;
+    expect(first_greatest(zeros), -0.0F, i);
   }
   return failures != 0;
 }
