@@ -185,6 +185,19 @@ static bool allow_reading_ahead(Model *model, const Target *target, const Formul
   return true;
 }
 
+/* LLVM 22's back end merges scalar stores of neighbouring lanes wrongly unless the first lane is aligned.
+ * Only stores with gaps that copy from a wider load lead to those. */
+static bool copies_lane_by_lane(const Memory *memory) {
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < memory->transfers.count; i++) {
+    const Transfer *store = memory->transfers.items[i];
+    if (!store->is_store || store->stream->kind != STREAM_SCATTERED || store->mask) continue;
+    Formula data = formula_is(store->data, OP_BITCAST) ? store->data->operands[0] : store->data;
+    count += data->kind == FORMULA_LOAD && transfer_of(memory, data)->stream->factor > 1;
+  }
+  return count > 1;
+}
+
 static void add_cell(const Model *model, Memory *memory, const Cell *cell) {
   Transfer *transfer = add_transfer(model, memory,
                                     (Transfer){.instruction = cell->store,
@@ -224,6 +237,8 @@ bool find_streams(Model *model, const Strategies *strategies, const Target *targ
   for (uint32_t i = 0; i < memory->transfers.count; i++)
     if (!memory->transfers.items[i]->stream)
       start_stream(model, strategies, memory, memory->transfers.items[i]);
+
+  if (copies_lane_by_lane(memory)) return refuse(model, "it copies records, but leaves gaps between them");
 
   for (uint32_t i = 0; model_leaves_early(model) && i < memory->streams.count; i++) {
     Stream *stream = memory->streams.items[i];
