@@ -57,6 +57,7 @@ void bitcode_read_call(Reader *reader);
 /* ---- read_debug_records.c ---- */
 
 void bitcode_read_location(Reader *reader);
+void bitcode_finish_locations(Reader *reader);
 void bitcode_read_debug_record(Reader *reader);
 /* A call's argument of type `metadata`. */
 Value take_metadata_argument(Reader *reader);

@@ -114,13 +114,14 @@ typedef struct Survey {
 static void meet_metadata(Survey *survey, Metadata node) {
   Writer *writer = survey->writer;
   const MetadataRow *row = metadata_row(writer->module, node);
-  if (row->kind == METADATA_NONE) return;
-  if (row->kind == METADATA_CONSTANT) survey_constant(writer, (Constant)row->fields[0]);
+  MetadataKind kind = metadata_kind(writer->module, node);
+  if (kind == METADATA_NONE) return;
+  if (kind == METADATA_CONSTANT) survey_constant(writer, (Constant)row->fields[0]);
   mark_seen(writer, &writer->metadata, node);
-  Group group = row->kind == METADATA_STRING     ? GROUP_STRINGS
-                : row->kind == METADATA_CONSTANT ? GROUP_CONSTANTS
-                : row->is_distinct               ? GROUP_DISTINCT
-                                                 : GROUP_UNIQUED;
+  Group group = kind == METADATA_STRING     ? GROUP_STRINGS
+                : kind == METADATA_CONSTANT ? GROUP_CONSTANTS
+                : row->is_distinct          ? GROUP_DISTINCT
+                                            : GROUP_UNIQUED;
   if (group == GROUP_UNIQUED)
     array_push(&survey->arena, &survey->stack, (Visit){node, metadata_first_reference(row)});
   else array_push(&survey->arena, &survey->groups[group], node);
@@ -195,6 +196,7 @@ static void survey_records(Survey *survey, Function *fn, Value instruction) {
 /* Goes through the rows in the order of their table, which is quicker than that of the blocks. */
 static void survey_function(Survey *survey, Function *fn) {
   Metadata last_location = NO_METADATA;
+
   for (Value value = 1; value < fn->nodes.count; value++) {
     if (!block_of(fn, value)) {
       if (has_uses(fn, value)) survey_value(survey, fn, value);
@@ -231,8 +233,10 @@ void enumerate_module(Writer *writer) {
   writer->global_count = writer->values.handles.count;
 
   Survey survey = {.writer = writer, .arena.heap = module->heap};
-  FOR_EACH_GLOBAL (global, module, GLOBAL_FUNCTION)
+  FOR_EACH_GLOBAL (global, module, GLOBAL_FUNCTION) {
+    prefetch_functions_after(module, global);
     if (global_row(module, global)->body) survey_function(&survey, global_row(module, global)->body);
+  }
   for (unsigned kind = 0; kind < GLOBAL_KIND_COUNT; kind++)
     FOR_EACH_GLOBAL (global, module, kind) survey_global(&survey, global_row(module, global));
   for (uint32_t i = 0; i < module->named_metadata.count; i++) {

@@ -6,9 +6,9 @@
 
 /* Locations */
 
-static Metadata take_location(Reader *reader) {
+static void take_location(Reader *reader, uint32_t *fields) {
   StreamReader *stream = &reader->stream;
-  uint32_t fields[DI_LOCATION_INLINED_AT + 1];
+
   fields[DI_LOCATION_LINE] = take_32(stream, "line");
   fields[DI_LOCATION_COLUMN] = take_below(stream, UINT16_MAX + 1, "column");
   fields[DI_LOCATION_SCOPE] = node_numbered(reader, take(stream) - 1);
@@ -19,17 +19,32 @@ static Metadata take_location(Reader *reader) {
   fields[DI_LOCATION_ATOM_GROUP] = (uint32_t)atom_group;
   fields[DI_LOCATION_ATOM_GROUP + 1] = (uint32_t)(atom_group >> 32);
   fields[DI_LOCATION_ATOM_RANK] = take_optional_below(stream, UINT8_MAX + 1, "atom rank");
-  return settle_or_defer(reader, NO_METADATA,
-                         &(MetadataRow){.kind = METADATA_LOCATION, .count = COUNT_OF(fields)}, fields);
 }
 
 void bitcode_read_location(Reader *reader) {
   BodyReader *body = &reader->body;
   if (!body->instructions.count) fail(reader, "a location follows no instruction");
-  if (reader->stream.code == BODY_LOCATION) body->last_location = take_location(reader);
-  Value instruction = array_last(&body->instructions);
-  if (instruction) notes_of(body->fn, instruction)->location = body->last_location;
-  else record_row(body->fn, body->intrinsic_record)->location = body->last_location;
+  array_push(
+      &reader->arena, &body->locations,
+      (PendingLocation){.instruction = array_last(&body->instructions), .record = body->intrinsic_record});
+  if (reader->stream.code == BODY_LOCATION) take_location(reader, array_last(&body->locations).fields);
+}
+
+void bitcode_finish_locations(Reader *reader) {
+  BodyReader *body = &reader->body;
+  const PendingLocation *first = body->locations.items;
+  MetadataRow head = {.kind = METADATA_LOCATION, .count = COUNT_OF(first->fields)};
+  for (uint32_t i = 0; i < body->locations.count; i++)
+    if (first[i].fields[DI_LOCATION_SCOPE])
+      metadata_prefetch(reader->module, head.kind, first[i].fields, head.count);
+  Metadata location = NO_METADATA;
+  for (uint32_t i = 0; i < body->locations.count; i++) {
+    if (first[i].fields[DI_LOCATION_SCOPE])
+      location = settle_or_defer(reader, NO_METADATA, &head, first[i].fields);
+    if (first[i].instruction) notes_of(body->fn, first[i].instruction)->location = location;
+    else record_row(body->fn, first[i].record)->location = location;
+  }
+  body->locations.count = 0;
 }
 
 /* Values within metadata */

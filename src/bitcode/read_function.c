@@ -59,8 +59,8 @@ static inline void define_value(Reader *reader, Value value) {
 Value finish_instruction(Reader *reader, Operation operation) {
   BodyReader *body = &reader->body;
   if (!body->block) fail(reader, "an instruction stands in no block");
-  Value instruction = instruction_create(body->fn, operation, body->operands.items, body->operands.count);
-  instruction_insert(body->fn, instruction, position_at_end(body->block));
+  Value instruction =
+      instruction_append(body->fn, body->block, operation, body->operands.items, body->operands.count);
   body->operands.count = 0;
   array_push(&reader->arena, &body->instructions, instruction);
   if (opcode_has(operation.op, OPCODE_TERMINATES))
@@ -160,7 +160,7 @@ static void begin_body(Reader *reader, Global global) {
   body->fn = function_create_in(reader->module, global, &body->workspace);
   body->first_value = reader->next_value;
   body->block_count = body->instructions.count = body->local_metadata.count = 0;
-  body->last_location = NO_METADATA;
+
   body->last_expansion = NO_VALUE;
   array_extend(&reader->arena, &reader->values, reader->next_value);
   for (uint32_t i = 0; i < body->fn->argument_count; i++)
@@ -172,6 +172,7 @@ static void end_body(Reader *reader) {
   if (body->block || !body->block_count) fail(reader, "a function ends before its last block does");
   if (body->placeholder_count) fail(reader, "a function uses a value that it never defines");
   if (body->bundles.count) fail(reader, "an operand bundle belongs to no call");
+  bitcode_finish_locations(reader);
   for (uint32_t i = 1; i < body->fn->records.count; i++)
     if (!record_row(body->fn, i)->location) fail(reader, "a debug intrinsic has no location");
   function_leave_workspace(body->fn, &body->workspace);

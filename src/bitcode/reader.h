@@ -54,6 +54,14 @@ typedef struct LocalMetadata {
   const uint32_t *members;
 } LocalMetadata;
 
+/* A location that waits for the end of its function, by when its place among the interned nodes is in cache.
+ */
+typedef struct PendingLocation {
+  Value instruction;
+  Record record;                               /* If there is no instruction. */
+  uint32_t fields[DI_LOCATION_INLINED_AT + 1]; /* Without a scope, it is the same as the one before. */
+} PendingLocation;
+
 /* The function whose body is being read. Block N of the file is Block N + 1. */
 typedef struct BodyReader {
   Function *fn, workspace;
@@ -64,7 +72,7 @@ typedef struct BodyReader {
   IndexArray borrowed;     /* The module's values that have a row in this function. */
   ValueArray instructions; /* In order. A debug intrinsic, which becomes a record, is NO_VALUE. */
   Record intrinsic_record; /* What the latest of those became. */
-  Metadata last_location;
+  Array(PendingLocation) locations;
   Value last_expansion; /* Of an old constant expression. */
   Array(LocalMetadata) local_metadata;
 

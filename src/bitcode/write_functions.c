@@ -233,8 +233,9 @@ void bitcode_write_functions(Writer *writer) {
   StreamWriter *stream = &writer->stream;
   FunctionWriter function = {.body = {.writer = writer, .stream = stream}, .names.arena = &writer->arena};
   FOR_EACH_GLOBAL (global, writer->module, GLOBAL_FUNCTION) {
+    prefetch_functions_after(writer->module, global);
     if (!(function.body.fn = global_row(writer->module, global)->body)) continue;
-    function_prefetch(function.body.fn);
+
     function.local_metadata.count = function.named.count = function.attached.count = 0;
     stream_begin_block(stream, BLOCK_FUNCTION);
     emit_number(stream, BODY_BLOCK_COUNT, number_values(&function));

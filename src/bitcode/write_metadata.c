@@ -117,12 +117,11 @@ static void write_node(Writer *writer, const MetadataRow *row) {
 
 /* The order of the numbers is not that of the rows in memory, so each row is fetched ahead, in two steps. */
 static void write_nodes(Writer *writer, uint32_t first) {
-  enum { LEAD = 8 };
   const uint32_t *nodes = writer->metadata.handles.items;
   for (uint32_t i = first, count = writer->metadata.handles.count; i < count; i++) {
-    if (i + 2 * LEAD < count) {
-      __builtin_prefetch(&writer->module->metadata.rows.items[nodes[i + 2 * LEAD]]);
-      __builtin_prefetch(metadata_row(writer->module, nodes[i + LEAD]));
+    if (i + 2 * PREFETCH_LEAD < count) {
+      prefetch(&writer->module->metadata.rows.items[nodes[i + 2 * PREFETCH_LEAD]]);
+      prefetch(metadata_row(writer->module, nodes[i + PREFETCH_LEAD]));
     }
     write_node(writer, metadata_row(writer->module, nodes[i]));
   }

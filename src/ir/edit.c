@@ -148,6 +148,13 @@ void instruction_insert(Function *fn, Value instruction, Position position) {
   }
 }
 
+__attribute__((flatten)) Value instruction_append(Function *fn, Block block, Operation operation,
+                                                  const Value *operands, uint32_t count) {
+  Value instruction = instruction_create(fn, operation, operands, count);
+  instruction_insert(fn, instruction, position_at_end(block));
+  return instruction;
+}
+
 void instruction_detach(Function *fn, Value instruction) {
   Node *node = node_of(fn, instruction);
   BlockRow *block = block_row(fn, node->block);

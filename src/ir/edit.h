@@ -40,6 +40,9 @@ Value instruction_create(Function *fn, Operation operation, const Value *operand
 /* A copy with the same operands and notes, but no debug records, that stands in no block yet. */
 Value instruction_copy(Function *fn, Value original);
 void instruction_insert(Function *fn, Value instruction, Position position);
+/* Creates and inserts in one step, for the readers. */
+Value instruction_append(Function *fn, Block block, Operation operation, const Value *operands,
+                         uint32_t count);
 /* Takes it out of its block, where its debug records stay. It keeps its operands and uses. */
 void instruction_detach(Function *fn, Value instruction);
 void instruction_move(Function *fn, Value instruction, Position position);

@@ -94,13 +94,25 @@ void function_free_workspace(Module *module, Function *workspace) {
 
 static void prefetch_bytes(const void *bytes, size_t size) {
   enum { CACHE_LINE = 64, MOST_BYTES = 128 << 10 };
-  for (size_t offset = 0; offset < MIN(size, (size_t)MOST_BYTES); offset += CACHE_LINE)
-    __builtin_prefetch((const char *)bytes + offset);
+  uintptr_t end = (uintptr_t)bytes + MIN(size, (size_t)MOST_BYTES);
+  for (uintptr_t line = (uintptr_t)bytes & -(uintptr_t)CACHE_LINE; line < end; line += CACHE_LINE)
+    prefetch((const void *)line); /* NOLINT(performance-no-int-to-ptr): it may be past the object */
 }
 
 void function_prefetch(const Function *fn) {
 #define PREFETCH(table) prefetch_bytes(fn->table.items, fn->table.count * sizeof *fn->table.items);
   FOR_EACH_BODY_TABLE(PREFETCH)
+}
+
+/* Each step reads only what the step before has fetched. */
+void prefetch_functions_after(const Module *module, Global global) {
+  enum { USUAL_NAME_LENGTH = 128 };
+  const GlobalRow *next = global_row(module, global_row(module, global)->next);
+  const GlobalRow *second = global_row(module, next->next);
+  if (next->body) function_prefetch(next->body);
+  if (second->body) prefetch_bytes(second->body, sizeof *second->body);
+  prefetch_bytes(module->symbols.rows.items[second->name], USUAL_NAME_LENGTH);
+  prefetch_bytes(global_row(module, second->next), sizeof(GlobalRow));
 }
 
 /* Constants are numbered densely, so their low bits make a good hash. */

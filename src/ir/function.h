@@ -85,9 +85,11 @@ void function_take_tables(Function *fn, const Function *fresh);
  * handles die. */
 void function_compact(Function *fn);
 
-/* For a sweep over a whole module, which finds each body out of cache: starts to fetch all of its rows at
- * once, which is much quicker than missing them one by one. */
+/* Starts to fetch all of a body's rows at once, which is much quicker than missing them one by one. */
 void function_prefetch(const Function *fn);
+/* For a sweep over a whole module, which would find each function out of cache: fetches the next ones while
+ * this one is worked on. */
+void prefetch_functions_after(const Module *module, Global global);
 
 static inline GlobalRow *function_global(const Function *fn) { return global_row(fn->module, fn->global); }
 static inline String function_name(const Function *fn) {

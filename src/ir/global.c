@@ -99,12 +99,12 @@ bool global_has_definitive_initializer(const Module *module, const GlobalRow *ro
 }
 
 Comdat comdat_named(Module *module, Symbol name) {
-  Comdat comdat = map_get(&module->comdat_by_name, name);
-  if (comdat) return comdat;
-  comdat = pool_add(&module->arena, &module->comdats,
-                    (RowBytes){&(ComdatRow){.name = name}, sizeof(ComdatRow), NULL, 0});
-  map_set(&module->arena, &module->comdat_by_name, name, comdat);
-  return comdat;
+  table_extend(module->heap, &module->comdat_by_name, (size_t)name + 1);
+  Comdat *comdat = &module->comdat_by_name.items[name];
+  if (!*comdat)
+    *comdat = pool_add(&module->arena, &module->comdats,
+                       (RowBytes){&(ComdatRow){.name = name}, sizeof(ComdatRow), NULL, 0});
+  return *comdat;
 }
 
 /* Recurs only through constant operands, whose nesting the readers limit. */

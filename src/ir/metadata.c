@@ -6,23 +6,38 @@ static RowBytes node_bytes(const MetadataRow *head, const uint32_t *fields) {
   return (RowBytes){head, sizeof *head, fields, head->count * sizeof *fields};
 }
 
+static inline Metadata with_kind(Module *module, Metadata node, MetadataKind kind) {
+  if (node == module->metadata_kinds.count) table_push(module->heap, &module->metadata_kinds, kind);
+  return node;
+}
+
 Metadata metadata_uniqued(Module *module, MetadataKind kind, const uint32_t *fields, uint32_t count) {
-  return pool_intern(&module->arena, &module->metadata,
-                     node_bytes(&(MetadataRow){.kind = kind, .count = count}, fields));
+  MetadataRow head = {.kind = kind, .count = count};
+  return with_kind(module, pool_intern(&module->arena, &module->metadata, node_bytes(&head, fields)), kind);
+}
+
+void metadata_prefetch(const Module *module, MetadataKind kind, const uint32_t *fields, uint32_t count) {
+  MetadataRow head = {.kind = kind, .count = count};
+  hash_set_prefetch(&module->metadata.interned, pool_hash(node_bytes(&head, fields)));
+}
+
+static Metadata add_node(Module *module, const MetadataRow *head, const uint32_t *fields) {
+  return with_kind(module, pool_add(&module->arena, &module->metadata, node_bytes(head, fields)), head->kind);
 }
 
 Metadata metadata_distinct(Module *module, MetadataKind kind, const uint32_t *fields, uint32_t count) {
-  MetadataRow head = {.kind = kind, .is_distinct = true, .count = count};
-  return pool_add(&module->arena, &module->metadata, node_bytes(&head, fields));
+  return add_node(module, &(MetadataRow){.kind = kind, .is_distinct = true, .count = count}, fields);
 }
 
 Metadata metadata_novel(Module *module, MetadataKind kind, const uint32_t *fields, uint32_t count) {
-  return pool_add(&module->arena, &module->metadata,
-                  node_bytes(&(MetadataRow){.kind = kind, .count = count}, fields));
+  return add_node(module, &(MetadataRow){.kind = kind, .count = count}, fields);
 }
 
 Metadata metadata_string(Module *module, String text) {
-  return metadata_uniqued(module, METADATA_STRING, &(uint32_t){symbol_intern(module, text)}, 1);
+  Symbol symbol = symbol_intern(module, text);
+  table_extend(module->heap, &module->metadata_strings, (size_t)symbol + 1);
+  Metadata *node = &module->metadata_strings.items[symbol];
+  return *node ? *node : (*node = metadata_novel(module, METADATA_STRING, &(uint32_t){symbol}, 1));
 }
 
 Metadata metadata_constant(Module *module, Constant constant) {
@@ -35,13 +50,14 @@ Metadata metadata_tuple(Module *module, const Metadata *operands, uint32_t count
 
 Metadata metadata_reserve(Module *module) {
   table_push(module->heap, &module->metadata.rows, module->metadata.rows.items[NO_METADATA]);
-  return module->metadata.rows.count - 1;
+  return with_kind(module, module->metadata.rows.count - 1, METADATA_NONE);
 }
 
 void metadata_define(Module *module, Metadata reserved, MetadataKind kind, bool is_distinct,
                      const uint32_t *fields, uint32_t count) {
   MetadataRow head = {.kind = kind, .is_distinct = is_distinct, .count = count};
   pool_replace(&module->arena, &module->metadata, reserved, node_bytes(&head, fields));
+  module->metadata_kinds.items[reserved] = kind;
 }
 
 Metadata metadata_adopt(Module *module, Metadata defined) {
@@ -59,6 +75,7 @@ void metadata_forget_constant(Module *module, Constant constant) {
   MetadataRow head = {.kind = METADATA_CONSTANT, .count = 1};
   Metadata node = pool_find(&module->metadata, node_bytes(&head, &(uint32_t){constant}));
   module->metadata.rows.items[node] = module->metadata.rows.items[NO_METADATA];
+  module->metadata_kinds.items[node] = METADATA_NONE;
 }
 
 uint32_t metadata_operand_count(const Module *module, Metadata tuple) {

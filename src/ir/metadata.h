@@ -28,7 +28,7 @@ static inline const MetadataRow *metadata_row(const Module *module, Metadata met
   return module->metadata.rows.items[metadata];
 }
 static inline MetadataKind metadata_kind(const Module *module, Metadata metadata) {
-  return metadata_row(module, metadata)->kind;
+  return (MetadataKind)module->metadata_kinds.items[metadata];
 }
 
 Metadata metadata_string(Module *module, String text);
@@ -36,6 +36,8 @@ Metadata metadata_constant(Module *module, Constant constant);
 Metadata metadata_tuple(Module *module, const Metadata *operands, uint32_t count);
 Metadata metadata_uniqued(Module *module, MetadataKind kind, const uint32_t *fields, uint32_t count);
 Metadata metadata_distinct(Module *module, MetadataKind kind, const uint32_t *fields, uint32_t count);
+/* Starts to fetch what `metadata_uniqued` will look at. */
+void metadata_prefetch(const Module *module, MetadataKind kind, const uint32_t *fields, uint32_t count);
 /* A uniqued node that the caller knows to be new. It is not interned, which spares a cache miss. */
 Metadata metadata_novel(Module *module, MetadataKind kind, const uint32_t *fields, uint32_t count);
 

@@ -24,12 +24,12 @@ static inline MetadataWalk metadata_walk_start(const Module *module, Arena *aren
 }
 
 static inline void metadata_walk_add(MetadataWalk *walk, Metadata root) {
-  if (walk->is_seen[root]) return;
-  __builtin_prefetch(metadata_row(walk->module, root));
+  if (walk->is_seen[root] || metadata_kind(walk->module, root) == METADATA_STRING) return;
+  prefetch(metadata_row(walk->module, root));
   array_push(walk->arena, &walk->stack, root);
 }
 
-/* Strings and constants are visited too. None once all that was added has been seen. */
+/* Constants are visited too, but strings are not. None once all that was added has been seen. */
 static inline Metadata metadata_walk_next(MetadataWalk *walk) {
   while (walk->stack.count) {
     Metadata node = array_pop(&walk->stack);

@@ -13,6 +13,7 @@ Module *module_create(Heap *heap) {
   pool_start(arena, &module->globals, sizeof(GlobalRow));
   pool_start(arena, &module->comdats, sizeof(ComdatRow));
   pool_start(arena, &module->metadata, sizeof(MetadataRow));
+  table_push(heap, &module->metadata_kinds, METADATA_NONE);
   pool_start(arena, &module->attachments, sizeof(AttachmentsRow));
   pool_start(arena, &module->attribute_sets, sizeof(AttributeSetRow));
   pool_start(arena, &module->attribute_lists, sizeof(AttributeListRow));

@@ -40,8 +40,11 @@ struct Module {
   Array(NamedMetadata) named_metadata;
   Array(Symbol) attachment_names; /* By AttachmentKind. */
 
+  Array(uint8_t) metadata_kinds; /* By Metadata: a copy of what the rows say, which stays in cache. */
+  Array(Metadata) metadata_strings; /* By Symbol. */
   Array(Global) global_by_name; /* By Symbol. */
-  Map struct_by_name, comdat_by_name, attachment_by_name;
+  Array(Comdat) comdat_by_name; /* By Symbol. */
+  Map struct_by_name, attachment_by_name;
   Map intrinsic_declarations; /* By intrinsic and function type. */
 };
 

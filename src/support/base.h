@@ -26,6 +26,15 @@
 /* Checked in debug builds; a trap in release builds, so that a broken invariant never becomes wrong code. */
 #define UNREACHABLE() (assert(false), __builtin_trap())
 
+/* How many items ahead a loop should fetch. */
+enum { PREFETCH_LEAD = 8 };
+
+/* Without the empty statement, GCC deletes the calls of a function that does nothing else. */
+static inline void prefetch(const void *address) {
+  __builtin_prefetch(address);
+  __asm__ volatile("");
+}
+
 static inline bool is_power_of_two(uint64_t number) { return number && !(number & (number - 1)); }
 
 static inline unsigned floor_log2(uint64_t number) {

@@ -69,6 +69,10 @@ static inline HashProbe hash_probe(const HashSet *set, uint64_t hash) {
   return (HashProbe){(uint32_t)hash, (uint32_t)hash & (set->capacity - 1)};
 }
 
+static inline void hash_set_prefetch(const HashSet *set, uint64_t hash) {
+  if (set->count) prefetch(&set->slots[hash_probe(set, hash).position]);
+}
+
 /* The next index that was added under the probe's hash, or 0. */
 static inline uint32_t hash_probe_next(const HashSet *set, HashProbe *probe) {
   if (!set->count) return 0;

@@ -209,22 +209,13 @@ SCANNER scan_string(Lexer *lexer, const char *start) {
   else found(lexer, TOKEN_STRING, end);
 }
 
-/* Sets the token's number, and returns what follows the digits. */
-static inline const char *take_digits(Token *token, const char *next) {
-  uint64_t number = 0;
-  for (unsigned digit; (digit = (unsigned char)*next - (unsigned)'0') < 10; next++)
-    number = number * 10 + digit;
-  token->number = number;
-  return next;
-}
-
 SCANNER fail_on_number(Lexer *lexer, const char *start) {
   lexer_fail(lexer, start, "this number is too large");
 }
 
 /* The number of a value, label, node or group. */
 static inline void scan_identifying_number(Lexer *lexer, const char *start, TokenKind kind) {
-  const char *end = take_digits(&lexer->token, start);
+  const char *end = scan_digits(&lexer->token.number, start);
   lexer->token.is_numbered = true;
   lexer->token.text.length = 0;
   found(lexer, (int)kind, end + (kind == TOKEN_LABEL));
@@ -273,14 +264,14 @@ SCANNER scan_unusual(Lexer *lexer, const char *start) {
   else if ((float_length = float_literal_length(text_between(start, lexer->end))))
     found_text(lexer, TOKEN_FLOAT, start, start + float_length);
   else if (is_digit(start[*start == '-']))
-    found_integer(lexer, start, take_digits(&lexer->token, start + (*start == '-')));
+    found_integer(lexer, start, scan_digits(&lexer->token.number, start + (*start == '-')));
   else if (string_starts_with(text_between(start, end), STRING("...")))
     found(lexer, TOKEN_ELLIPSIS, start + 3);
   else lexer_fail(lexer, start, "unexpected character '%c'", *start);
 }
 
 static inline void scan_number(Lexer *lexer, const char *start) {
-  const char *end = take_digits(&lexer->token, start);
+  const char *end = scan_digits(&lexer->token.number, start);
   if (is_name_character(*end)) scan_unusual(lexer, start);
   else if (*end == ':') scan_identifying_number(lexer, start, TOKEN_LABEL);
   else found_integer(lexer, start, end);

@@ -75,6 +75,14 @@ void lexer_advance(Lexer *lexer);
 /* Reports an error and leaves through `on_error`. */
 _Noreturn void lexer_fail(Lexer *lexer, const char *position, const char *format, ...) PRINTF_LIKE(3, 4);
 
+/* Returns what follows the digits. The number may wrap around. */
+static inline const char *scan_digits(uint64_t *number, const char *next) {
+  uint64_t sum = 0;
+  for (unsigned digit; (digit = (unsigned char)*next - (unsigned)'0') < 10; next++) sum = sum * 10 + digit;
+  *number = sum;
+  return next;
+}
+
 /* The current token as it stands in the text. */
 static inline String lexer_spelling(const Lexer *lexer) {
   return (String){lexer->token.start, (size_t)(lexer->next - lexer->token.start)};

@@ -322,6 +322,8 @@ void finish_attribute_groups(Parser *parser) {
   Map new_shapes = {0};
   for (uint32_t i = 0; i < parser->group_uses.count; i++) {
     GroupUse use = parser->group_uses.items[i];
+    GroupUse later = parser->group_uses.items[MIN(i + PREFETCH_LEAD, parser->group_uses.count - 1)];
+    if (later.call) prefetch(node_of(global_row(module, later.global)->body, later.call));
     AttributeSet group = (AttributeSet)numbering_get(&parser->groups, use.group);
     GlobalRow *row = global_row(module, use.global);
     if (!use.call) {

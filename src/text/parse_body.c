@@ -7,12 +7,6 @@
 
 /* ---- Names ---- */
 
-Value find_local(const Parser *parser, Name name) {
-  const Body *body = &parser->body;
-  if (!name.symbol) return (Value)numbering_get(&body->numbered, name.number);
-  return name.symbol < body->by_name.count ? (Value)body->by_name.items[name.symbol] : NO_VALUE;
-}
-
 static inline void name_local(Parser *parser, Name name, Value value) {
   Body *body = &parser->body;
   if (!name.symbol) {
@@ -25,7 +19,7 @@ static inline void name_local(Parser *parser, Name name, Value value) {
   notes_of(body->fn, value)->name = name.symbol;
 }
 
-static Value mention_early(Parser *parser, Name name, Type type) {
+Value mention_local_early(Parser *parser, Name name, Type type) {
   Function *fn = parser->body.fn;
   if (!name.symbol && name.number == IMPLICIT_NUMBER)
     fail_at(parser, name.position, "a name cannot be empty");
@@ -39,12 +33,7 @@ static Value mention_early(Parser *parser, Name name, Type type) {
 }
 
 static inline Value parse_local(Parser *parser, Type type) {
-  Name name = parse_name(parser, TOKEN_LOCAL, "the name of a block");
-  Value value = find_local(parser, name);
-  if (!value) return mention_early(parser, name, type);
-  if (type_of(parser->body.fn, value) != type)
-    fail_on_type(parser, name.position, type_of(parser->body.fn, value), type);
-  return value;
+  return mention_local(parser, parse_name(parser, TOKEN_LOCAL, "the name of a block"), type);
 }
 
 Value parse_value(Parser *parser, Type type) {
@@ -108,8 +97,8 @@ static void parse_block(Parser *parser) {
     while (at(parser, '#')) parse_record(parser);
     bool is_named = at(parser, TOKEN_LOCAL);
     Name name = parse_optional_name(parser, TOKEN_LOCAL);
-    if (is_named) expect(parser, '=');
-    Value instruction = parse_instruction(parser);
+    if (is_named && !at(parser, '=')) fail_expecting_mark(parser, '=');
+    Value instruction = parse_instruction_at(parser, is_named ? parser->lexer.next : here(parser));
     if (instruction && type_of(fn, instruction) != TYPE_VOID) define_value(parser, name, instruction);
     else if (is_named) fail_at(parser, name.position, "an instruction without a result cannot have a name");
     if (is_terminator(fn, instruction)) return;

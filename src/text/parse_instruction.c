@@ -329,22 +329,14 @@ static Operation parse_opcode(Parser *parser) {
   return operation;
 }
 
-/* Of two of one kind, the later wins. */
-static void attach(Parser *parser, NodeNotes *notes, Attachment attachment) {
-  Memo *memo =
-      memo_for(parser->attachment_memos, notes->attachments, map_key_pair(attachment.kind, attachment.node));
-  if (!memo->result)
-    memo->result = attachments_with(parser->module, notes->attachments, attachment.kind, attachment.node);
-  notes->attachments = (Attachments)memo->result;
-}
-
 static void parse_attachments(Parser *parser, Value instruction) {
+  parser->body.attachments.count = 0;
   if (!parser->body.is_at_attachment && !accept(parser, ',')) return;
   parser->body.is_at_attachment = false;
   do {
     Attachment attachment = parse_attachment(parser);
-    if (attachment.kind == ATTACHMENT_DBG) notes_of(parser->body.fn, instruction)->location = attachment.node;
-    else attach(parser, notes_of(parser->body.fn, instruction), attachment);
+    attach(parser, instruction, attachment);
+    array_push(&parser->arena, &parser->body.attachments, attachment);
   } while (accept(parser, ','));
 }
 
@@ -363,8 +355,7 @@ static void check_types(Parser *parser, const char *position, Operation *operati
 static Value append_instruction(Parser *parser, Operation operation) {
   Function *fn = parser->body.fn;
   uint32_t count = parser->operands.count;
-  Value instruction = instruction_create(fn, operation, parser->operands.items, count);
-  instruction_insert(fn, instruction, position_at_end(parser->body.block));
+  Value instruction = instruction_append(fn, parser->body.block, operation, parser->operands.items, count);
   if (operation.op == OP_PHI) {
     const uint32_t *blocks = stack_pop_to(parser, parser->stack.count - count);
     for (uint32_t i = 0; i < count; i++)

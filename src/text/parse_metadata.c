@@ -54,15 +54,18 @@ static uint32_t parse_node_number(Parser *parser) {
   return number;
 }
 
+Metadata mention_node(Parser *parser, Name name) {
+  Metadata node = (Metadata)numbering_get(&parser->numbered_nodes, name.number);
+  if (node) return node;
+  node = reserve_node(parser);
+  numbering_set(parser, &parser->numbered_nodes, parser->lexer.text.bytes, name.number, node);
+  note_mention(parser, &parser->node_mentions, name.position, node);
+  return node;
+}
+
 static Metadata parse_node_mention(Parser *parser) {
   const char *position = here(parser);
-  uint32_t number = parse_node_number(parser);
-  Metadata node = (Metadata)numbering_get(&parser->numbered_nodes, number);
-  if (!node) {
-    node = reserve_node(parser);
-    numbering_set(parser, &parser->numbered_nodes, parser->lexer.text.bytes, number, node);
-    note_mention(parser, &parser->node_mentions, position, node);
-  }
+  Metadata node = mention_node(parser, (Name){.position = position, .number = parse_node_number(parser)});
   parser->unsettled_mentions += is_unsettled(parser, node);
   return node;
 }

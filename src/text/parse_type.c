@@ -110,11 +110,6 @@ static Type parse_function_type(Parser *parser, Type result) {
   return type_function(parser->module, result, pop_types(parser, count), count, is_variadic);
 }
 
-static Type find_named_type(const Parser *parser, Name name) {
-  if (!name.symbol) return (Type)numbering_get(&parser->numbered_types, name.number);
-  return name.symbol < parser->types_by_name.count ? (Type)parser->types_by_name.items[name.symbol] : NO_TYPE;
-}
-
 static void name_type(Parser *parser, Name name, Type type) {
   if (name.symbol) {
     array_extend(&parser->arena, &parser->types_by_name, name.symbol + 1);

@@ -67,12 +67,22 @@ static inline Memo *memo_for(Memo memos[MEMO_COUNT], uint32_t other_key, uint64_
   return memo;
 }
 
+/* What the lines that have been read so far meant: see parse_patterns.c. */
+typedef struct Pattern Pattern;
+
+typedef struct Patterns {
+  Arena arena;
+  Array(const Pattern *)all;
+  HashSet by_outline; /* Positions in `all`, from 1. */
+} Patterns;
+
 /* The function whose body is being read. */
 typedef struct Body {
   Function *fn, workspace;
   Block block;
   const char *start;
   bool is_at_attachment; /* The comma before the first attachment has been passed. */
+  Array(Attachment) attachments; /* Of the last instruction, in the order of the text. */
   Numbering numbered;
   IndexArray by_name; /* By Symbol. */
   Array(Symbol) names;         /* Those that `by_name` holds. */
@@ -86,6 +96,7 @@ typedef struct Parser {
   uint32_t depth;
   uint64_t wide_literal_bytes;
   Body body;
+  Patterns patterns;
 
   IndexArray types_by_name; /* By Symbol. */
   Numbering numbered_types, numbered_globals, numbered_nodes, groups;
@@ -221,12 +232,17 @@ int64_t parse_signed(Parser *parser);
 uint64_t parse_alignment(Parser *parser);
 Symbol parse_string(Parser *parser);
 
-static inline Name parse_name(Parser *parser, TokenKind kind, const char *what) {
+static inline Name name_of_token(Parser *parser) {
   const Token *token = token_of(parser);
-  if (token->kind != (int)kind) fail_expecting(parser, what);
   Name name = {token->start, NO_SYMBOL, IMPLICIT_NUMBER};
   if (token->is_numbered) name.number = (uint32_t)token->number;
   else name.symbol = symbol_intern(parser->module, token->text);
+  return name;
+}
+
+static inline Name parse_name(Parser *parser, TokenKind kind, const char *what) {
+  if (!at(parser, (int)kind)) fail_expecting(parser, what);
+  Name name = name_of_token(parser);
   advance(parser);
   return name;
 }
@@ -280,6 +296,12 @@ static inline const char *mention_position(const Parser *parser, Mention mention
 }
 
 /* ---- parse_type.c ---- */
+
+/* None if the text has not mentioned the name. */
+static inline Type find_named_type(const Parser *parser, Name name) {
+  if (!name.symbol) return (Type)numbering_get(&parser->numbered_types, name.number);
+  return name.symbol < parser->types_by_name.count ? (Type)parser->types_by_name.items[name.symbol] : NO_TYPE;
+}
 
 /* What may follow a type and change it: parameters, an address space, or a star. */
 static inline bool at_type_suffix(const Parser *parser) {
@@ -353,17 +375,51 @@ void finish_globals(Parser *parser);
 /* From the opening brace. The arguments' names are in `parameter_names`. */
 void parse_body(Parser *parser, Global global);
 /* None if the current function has not mentioned the name. */
-Value find_local(const Parser *parser, Name name);
+static inline Value find_local(const Parser *parser, Name name) {
+  const Body *body = &parser->body;
+  if (!name.symbol) return (Value)numbering_get(&body->numbered, name.number);
+  return name.symbol < body->by_name.count ? (Value)body->by_name.items[name.symbol] : NO_VALUE;
+}
+
+Value mention_local_early(Parser *parser, Name name, Type type);
+
+/* The value or label of this name, which has the type. */
+static inline Value mention_local(Parser *parser, Name name, Type type) {
+  Value value = find_local(parser, name);
+  if (!value) return mention_local_early(parser, name, type);
+  if (type_of(parser->body.fn, value) != type)
+    fail_on_type(parser, name.position, type_of(parser->body.fn, value), type);
+  return value;
+}
+
 Value parse_value(Parser *parser, Type type);
 /* %name, without the word `label`. */
 Block parse_block_name(Parser *parser);
 /* A directive at the end of a body, or outside any. */
 void parse_use_list_order(Parser *parser);
 
-/* ---- parse_instruction.c and parse_call.c ---- */
+/* ---- parse_instruction.c, parse_call.c and parse_patterns.c ---- */
 
-/* Appends it, with its attachments, to the current block. None if it was a debug intrinsic. */
+/* Appends it to the current block. None if it was a debug
+ * intrinsic. */
 Value parse_instruction(Parser *parser);
+/* The same from a place in the text, and quicker if the line is like an earlier one. */
+Value parse_instruction_at(Parser *parser, const char *start);
+
+/* Of two of one kind, the later wins. */
+static inline void attach(Parser *parser, Value instruction, Attachment attachment) {
+  NodeNotes *notes = notes_of(parser->body.fn, instruction);
+  if (attachment.kind == ATTACHMENT_DBG) {
+    notes->location = attachment.node;
+    return;
+  }
+  Memo *memo =
+      memo_for(parser->attachment_memos, notes->attachments, map_key_pair(attachment.kind, attachment.node));
+  if (!memo->result)
+    memo->result = attachments_with(parser->module, notes->attachments, attachment.kind, attachment.node);
+  notes->attachments = (Attachments)memo->result;
+}
+
 static inline void add_operand(Parser *parser, Value value) {
   array_push(&parser->arena, &parser->operands, value);
 }
@@ -381,6 +437,8 @@ void declare_called_intrinsics(Parser *parser);
 
 /* ---- parse_metadata.c, parse_debug_node.c and parse_record.c ---- */
 
+/* The node of this number. */
+Metadata mention_node(Parser *parser, Name name);
 /* Whether a node or a string begins here. */
 bool at_metadata(const Parser *parser);
 /* `{a, null, b}`, onto the stack. */

@@ -135,7 +135,7 @@ bool text_read(Module *module, String text, const DiagnosticSink *sink) {
   ArenaMark mark = arena_mark(&module->scratch);
   Parser *parser = arena_new(&module->scratch, Parser, 1);
   parser->module = module;
-  parser->arena.heap = parser->table.heap = module->heap;
+  parser->arena.heap = parser->patterns.arena.heap = parser->table.heap = module->heap;
   parser->lexer.file = symbol_text(module, module->identifier);
   parser->lexer.sink = sink;
   lexer_start(&parser->lexer, &parser->arena, text);
@@ -146,6 +146,7 @@ bool text_read(Module *module, String text, const DiagnosticSink *sink) {
   function_free_workspace(module, &parser->body.workspace);
   buffer_free(&parser->lexer.unescaped);
   buffer_free(&parser->table);
+  arena_destroy(&parser->patterns.arena);
   arena_destroy(&parser->arena);
   arena_release(&module->scratch, mark);
   if (is_well_formed) upgrade_module(module, sink);

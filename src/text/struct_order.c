@@ -130,7 +130,10 @@ TypeArray structs_in_order_of_use(Module *module, Arena *arena) {
   if (search.enters_metadata) search.metadata = metadata_walk_start(module, arena);
 
   for (unsigned kind = 0; kind < GLOBAL_KIND_COUNT; kind++)
-    FOR_EACH_GLOBAL (global, module, kind) search_global(&search, global_row(module, global));
+    FOR_EACH_GLOBAL (global, module, kind) {
+      prefetch_functions_after(module, global);
+      search_global(&search, global_row(module, global));
+    }
   for (uint32_t i = 0; i < module->named_metadata.count; i++) {
     const MetadataArray *operands = &module->named_metadata.items[i].operands;
     for (uint32_t j = 0; j < operands->count; j++) search_metadata(&search, operands->items[j]);

@@ -21,7 +21,7 @@ static inline void spell_local(Writer *writer, Value value, Symbol name, uint32_
 
 void spell_locals(Writer *writer, Function *fn) {
   writer->fn = fn;
-  function_prefetch(fn);
+
   writer->values.count = 0;
   array_extend(&writer->arena, &writer->values, fn->nodes.count);
   const Symbol *names = local_names_assign(&writer->unique_names, fn);
@@ -37,7 +37,7 @@ void spell_locals(Writer *writer, Function *fn) {
 
 static void put_typed_value(Writer *writer, Value value);
 
-static void put_unspelt_value(Writer *writer, Value value) {
+void put_unspelt_value(Writer *writer, Value value) {
   Function *fn = writer->fn;
   if (is_constant(fn, value)) {
     array_extend(&writer->arena, &writer->values, fn->nodes.count);
@@ -51,22 +51,10 @@ static void put_unspelt_value(Writer *writer, Value value) {
   }
 }
 
-void put_value(Writer *writer, Value value) {
-  Spelling known = spelling_if_any(&writer->values, value);
-  if (known.length) put_spelling(writer, known);
-  else put_unspelt_value(writer, value);
-}
-
 static void put_typed_value(Writer *writer, Value value) {
-  Spelling type = spelling_of(writer, &writer->types, type_of(writer->fn, value), spell_type);
-  Spelling name = spelling_if_any(&writer->values, value);
-  size_t length = (size_t)type.length + 1 + name.length;
-  char *room = buffer_reserve(writer->out, length + SHORT_SPELLING);
-  writer->out->length += length;
-  room = copy_spelling(writer, room, type);
-  *room++ = ' ';
-  copy_spelling(writer, room, name);
-  if (!name.length) put_unspelt_value(writer, value);
+  put_type(writer, type_of(writer->fn, value));
+  put_char(writer, ' ');
+  put_value(writer, value);
 }
 
 /* None if a broken instruction lacks it. */
@@ -176,13 +164,9 @@ static void put_call(Writer *writer, Value call) {
 
 /* Memory */
 
-static void spell_alignment(Writer *writer, uint32_t align_log2) {
-  put_text(writer, ", align ");
-  put_number(writer, UINT64_C(1) << (align_log2 & 63));
-}
-
 static void put_alignment(Writer *writer, Operation operation) {
-  put_cached(writer, &writer->alignments, operation.align_log2, spell_alignment);
+  put_text(writer, ", align ");
+  put_number(writer, UINT64_C(1) << (operation.align_log2 & 63));
 }
 
 static void put_alloca(Writer *writer, Value alloca, Operation operation) {
@@ -369,26 +353,28 @@ static void put_details(Writer *writer, Value instruction, Operation operation) 
   }
 }
 
-static void spell_opcode(Writer *writer, uint32_t op) { put_text(writer, opcode_table[op].keyword); }
-
-void put_instruction(Writer *writer, Value instruction) {
+void put_operation(Writer *writer, Value instruction) {
   Operation operation = *operation_of(writer->fn, instruction);
-  NodeNotes notes = *notes_of(writer->fn, instruction);
-  if (!opcode_table[operation.op].keyword) {
-    put_typed_value(writer, instruction);
-    return;
-  }
-  if (operation.type != TYPE_VOID) {
-    put_value(writer, instruction);
-    put_text(writer, " = ");
-  }
   if (operation.op == OP_CALL && operation.tail) {
     put_text(writer, tail_keywords[operation.tail]);
     put_char(writer, ' ');
   }
-  put_cached(writer, &writer->opcodes, operation.op, spell_opcode);
+  put_text(writer, opcode_table[operation.op].keyword);
   if (operation.flags) put_flags(writer, operation.flags);
   put_details(writer, instruction, operation);
+}
+
+void put_instruction(Writer *writer, Value instruction) {
+  NodeNotes notes = *notes_of(writer->fn, instruction);
+  if (!is_instruction(writer->fn, instruction)) {
+    put_typed_value(writer, instruction);
+    return;
+  }
+  if (type_of(writer->fn, instruction) != TYPE_VOID) {
+    put_value(writer, instruction);
+    put_text(writer, " = ");
+  }
+  put_operation_quickly(writer, instruction);
   if (notes.location) {
     put_text(writer, ", !dbg ");
     put_metadata(writer, notes.location);

@@ -2,6 +2,18 @@
 #include "text/chunks.h"
 #include "text/writing.h"
 
+static Spelling spelling_from(Writer *writer, size_t start) {
+  Buffer *spellings = &writer->spellings;
+  if (spellings->length > UINT32_MAX) heap_exhausted(writer->module->heap);
+  buffer_reserve(spellings, SHORT_SPELLING);
+  return (Spelling){(uint32_t)start, (uint32_t)(spellings->length - start)};
+}
+
+Spelling spelling_keep(Writer *writer, String text) {
+  buffer_add(&writer->spellings, text);
+  return spelling_from(writer, writer->spellings.length - text.length);
+}
+
 Spelling spelling_add(Writer *writer, SpellingArray *cache, uint32_t handle, SpellFunction *spell) {
   Buffer *destination = writer->out, *spellings = &writer->spellings;
   assert(destination != spellings);
@@ -9,10 +21,8 @@ Spelling spelling_add(Writer *writer, SpellingArray *cache, uint32_t handle, Spe
   writer->out = spellings;
   spell(writer, handle);
   writer->out = destination;
-  if (spellings->length > UINT32_MAX) heap_exhausted(writer->module->heap);
-  buffer_reserve(spellings, SHORT_SPELLING);
   array_extend(&writer->arena, cache, (size_t)handle + 1);
-  return cache->items[handle] = (Spelling){(uint32_t)start, (uint32_t)(spellings->length - start)};
+  return cache->items[handle] = spelling_from(writer, start);
 }
 
 void put_uncached(Writer *writer, SpellingArray *cache, uint32_t handle, SpellFunction *spell) {

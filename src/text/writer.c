@@ -34,6 +34,7 @@ static void writer_start(Writer *writer, Module *module, Buffer *out) {
                      .arena = {.heap = module->heap},
                      .out = out,
                      .spellings = {.heap = module->heap},
+                     .draft = {.heap = module->heap},
                      .unique_names = {.arena = &writer->arena}};
   writer->metadata_numbers = arena_new(&writer->arena, uint32_t, module->metadata.rows.count);
   writer->metadata_walk = metadata_walk_start(module, &writer->arena);
@@ -43,6 +44,7 @@ static void writer_start(Writer *writer, Module *module, Buffer *out) {
 
 static void writer_finish(Writer *writer) {
   buffer_free(&writer->spellings);
+  buffer_free(&writer->draft);
   arena_destroy(&writer->arena);
 }
 
@@ -291,6 +293,7 @@ void text_write_module(Module *module, Buffer *out) {
   }
   number_ahead_of_functions(writer);
   FOR_EACH_GLOBAL (global, module, GLOBAL_FUNCTION) {
+    prefetch_functions_after(module, global);
     put_char(writer, '\n');
     put_function(writer, global);
   }

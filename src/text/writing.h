@@ -19,18 +19,23 @@ typedef struct Spelling {
 
 typedef Array(Spelling) SpellingArray;
 
+typedef struct WritePattern WritePattern;
+
 typedef struct Writer {
   Module *module;
   Arena arena;
   Buffer *out; /* The destination, or `spellings` while something is being spelt. */
-  Buffer spellings;
+  Buffer spellings, draft;
 
   /* By handle or number. */
   SpellingArray types, constants, attribute_sets, attribute_comments, attachment_kinds;
-  SpellingArray opcodes, alignments, debug_fields;
+  SpellingArray debug_fields;
   SpellingArray local_names, local_numbers; /* %name by Symbol, and %N by N. */
   Map block_addresses;                      /* From the Constant to 1 + its place in `taken_blocks`. */
   SpellingArray taken_blocks;
+
+  Array(const WritePattern *)patterns;
+  HashSet patterns_by_outline; /* Positions in `patterns`, from 1. */
 
   /* These hold the number plus one. */
   Map global_numbers, struct_numbers;
@@ -58,21 +63,15 @@ static inline void put_comma(Writer *writer, uint64_t position) {
 /* Most spellings are this short, and are copied in one step together with whatever follows them. */
 enum { SHORT_SPELLING = 32 };
 
-/* Returns the end of the copy, after which it may have overwritten SHORT_SPELLING bytes. */
-static inline char *copy_spelling(const Writer *writer, char *room, Spelling spelling) {
-  const char *bytes = writer->spellings.bytes + spelling.start;
-  char piece[SHORT_SPELLING]; /* The source and the room may be that close. */
-  memcpy(piece, bytes, sizeof piece);
-  memcpy(room, piece, sizeof piece);
-  if (spelling.length > SHORT_SPELLING) memcpy(room, bytes, spelling.length);
-  return room + spelling.length;
-}
-
 static inline void put_spelling(Writer *writer, Spelling spelling) {
   Buffer *out = writer->out;
   char *room = buffer_reserve(out, (size_t)spelling.length + SHORT_SPELLING);
+  const char *bytes = writer->spellings.bytes + spelling.start;
+  char piece[SHORT_SPELLING]; /* The source and the room may be that close. */
   out->length += spelling.length;
-  copy_spelling(writer, room, spelling);
+  memcpy(piece, bytes, sizeof piece);
+  memcpy(room, piece, sizeof piece);
+  if (spelling.length > SHORT_SPELLING) memcpy(room, bytes, spelling.length);
 }
 
 static inline Spelling spelling_if_any(const SpellingArray *cache, uint32_t handle) {
@@ -80,6 +79,8 @@ static inline Spelling spelling_if_any(const SpellingArray *cache, uint32_t hand
 }
 
 /* write_spelling.c */
+
+Spelling spelling_keep(Writer *writer, String text);
 
 typedef void SpellFunction(Writer *writer, uint32_t handle);
 Spelling spelling_add(Writer *writer, SpellingArray *cache, uint32_t handle, SpellFunction *spell);
@@ -153,6 +154,19 @@ void put_metadata_definitions(Writer *writer);
 /* Makes the function current, and spells its arguments, labels and instructions. */
 void spell_locals(Writer *writer, Function *fn);
 void put_instruction(Writer *writer, Value instruction);
-void put_value(Writer *writer, Value value);
+/* What stands between an instruction's result and its attachments. */
+void put_operation(Writer *writer, Value instruction);
+void put_unspelt_value(Writer *writer, Value value);
+
+static inline void put_value(Writer *writer, Value value) {
+  Spelling known = spelling_if_any(&writer->values, value);
+  if (known.length) put_spelling(writer, known);
+  else put_unspelt_value(writer, value);
+}
+
 /* From the opening brace on. */
 void put_body(Writer *writer);
+
+/* write_patterns.c */
+
+void put_operation_quickly(Writer *writer, Value instruction);

@@ -126,8 +126,8 @@ static bool is_tag_among(uint32_t tag, const uint16_t *allowed) {
 }
 
 static bool fits(const Module *module, Metadata node, uint64_t kinds) {
+  if (!(kinds & LIST_OF)) return kinds >> metadata_kind(module, node) & 1;
   const MetadataRow *row = metadata_row(module, node);
-  if (!(kinds & LIST_OF)) return kinds >> row->kind & 1;
   if (row->kind != METADATA_TUPLE) return !node;
   for (uint32_t i = 0; i < row->count; i++)
     if (!(kinds >> metadata_kind(module, (Metadata)row->fields[i]) & 1)) return false;

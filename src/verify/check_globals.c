@@ -19,8 +19,9 @@ static bool is_constructor_list(const Module *module, const GlobalRow *row) {
 static void check_global_reference(Verifier *verifier, Global global) {
   const Module *module = verifier->module;
   const GlobalRow *row = global_row(module, global);
-  String name = symbol_text(module, row->name);
   require(verifier, row->is_listed, "a global that is used has been erased");
+  if (row->kind == GLOBAL_FUNCTION && !row->intrinsic) return;
+  String name = symbol_text(module, row->name);
   if (!string_starts_with(name, STRING("llvm."))) return;
   require(verifier, row->kind != GLOBAL_FUNCTION, "the intrinsic @%.*s can only be called",
           STRING_ARGUMENTS(name));
@@ -284,7 +285,7 @@ static void check_function(Verifier *verifier, const GlobalRow *row) {
   require(verifier, !row->intrinsic || !row->body, "an intrinsic cannot be defined");
   if (!row->body) return;
   verifier->fn = row->body;
-  function_prefetch(row->body);
+
   check_arguments(verifier, signature);
   check_body(verifier);
 }
@@ -292,6 +293,7 @@ static void check_function(Verifier *verifier, const GlobalRow *row) {
 void check_global(Verifier *verifier, Global global) {
   const GlobalRow *row = global_row(verifier->module, global);
   verifier->global = global;
+  if (verifier->is_whole_module) prefetch_functions_after(verifier->module, global);
   check_linkage(verifier, row);
   Constant operands[] = {row->initializer, row->prefix, row->prologue, row->personality};
   for (size_t i = 0; i < COUNT_OF(operands); i++) check_constant(verifier, operands[i]);

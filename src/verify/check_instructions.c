@@ -237,7 +237,7 @@ void check_instruction(Verifier *verifier, Value instruction) {
   } else if (operation.op == OP_PHI) {
     check_phi_types(verifier, instruction);
   } else {
-    check_types(verifier, instruction);
+    if (!verifier->is_input) check_types(verifier, instruction);
     check_particulars(verifier, instruction, operation);
   }
 }

@@ -83,14 +83,17 @@ static void note_target(Verifier *verifier) {
 typedef enum Verdict { VALID, INVALID, INVALID_DEBUG_INFO } Verdict;
 
 /* Checks one global, or the whole module if that is none. */
-static Verdict verify(Module *module, Global global, bool forgives_debug_info, const DiagnosticSink *sink) {
-  Verifier verifier = {.module = module, .arena = {.heap = module->heap}, .message = {.heap = module->heap}};
+static Verdict verify(Module *module, Global global, bool is_input, const DiagnosticSink *sink) {
+  Verifier verifier = {.module = module,
+                       .is_input = is_input,
+                       .arena = {.heap = module->heap},
+                       .message = {.heap = module->heap}};
   ArenaMark mark = arena_mark(&module->scratch);
   note_target(&verifier);
   Verdict verdict = VALID;
   if (!passes(&verifier, global)) {
     String message = buffer_contents(&verifier.message);
-    verdict = forgives_debug_info && verifier.is_in_debug_info ? INVALID_DEBUG_INFO : INVALID;
+    verdict = is_input && verifier.is_in_debug_info ? INVALID_DEBUG_INFO : INVALID;
     if (verdict == INVALID_DEBUG_INFO)
       message = arena_format(&verifier.arena, "ignoring invalid debug information: %.*s",
                              STRING_ARGUMENTS(message));

@@ -28,6 +28,7 @@ typedef struct Verifier {
   bool is_in_debug_info;
 
   bool is_whole_module, is_amdgpu, is_coff;
+  bool is_input;         /* The readers have checked the types of operands, with ir/typing.h. */
   MetadataWalk metadata; /* Only for a whole module. */
   HandleSet checked_constants, checked_shapes, checked_function_attributes, checked_intrinsics;
   Map checked_parameters[2]; /* By attribute set and type: of parameters, and of results. */

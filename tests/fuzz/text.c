@@ -1,5 +1,5 @@
 /* libFuzzer target for the text reader. No input may crash it, the verifier or the writer, and what they
- * accept must read back from its printed form and print the same again. */
+ * accept must read back from its printed form and print the same again, with or without comments. */
 #include "support/unit.h"
 #include "text/reader.h"
 #include "text/writer.h"
@@ -21,6 +21,16 @@ static bool read_and_print(String text, const DiagnosticSink *sink, Buffer *out)
   return true;
 }
 
+/* A line with a comment is read by the grammar, and never by its likeness to another. */
+static String with_comments(Heap *heap, String text) {
+  Buffer commented = {.heap = heap};
+  while (text.length) {
+    buffer_add(&commented, string_split(&text, '\n'));
+    buffer_add_text(&commented, ";\n");
+  }
+  return buffer_contents(&commented);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -30,7 +40,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   /* The first printing may still change: it drops what nothing refers to. */
   if (read_and_print((String){(const char *)data, size}, &silent, &first) &&
       !(read_and_print(buffer_contents(&first), &loud, &second) &&
-        read_and_print(buffer_contents(&second), &loud, &third) &&
+        read_and_print(with_comments(&heap, buffer_contents(&second)), &loud, &third) &&
         string_equal(buffer_contents(&second), buffer_contents(&third))))
     abort();
   heap_destroy(&heap);

@@ -95,6 +95,8 @@ static const struct {
     {BODY("br label `%nowhere"), "'%nowhere' is not defined"},
     {BODY("add i64 `%n, 1"), "has type 'i32', but 'i64'"},
     {BODY("add i8 %x, 1\n`%x = add i32 1, 1"), "used earlier with 'i8'"},
+    {BODY("%a = add i32 %n, 1\n%b = add i32 `%p, 1\n%c = add i32 %a, %b"), "has type 'ptr', but 'i32'"},
+    {BODY("%a = add i32 %n, 1\n%b = add i32 `%x, 1\n%c = add i32 %a, %b"), "'%x' is not defined"},
     {BODY("`%n = add i32 1, 1"), "defined twice"},
     {BODY("`%0 = add i32 1, 1"), "at least 1"},
     {BODY("`%x = store i8 0, ptr %p"), "cannot have a name"},
