@@ -74,11 +74,16 @@ String unmodelled_intrinsic_name(Module *module, String name, Type function_type
   name = string_skip(name, STRING("llvm.").length);
   for (const Overloads *row = overloads; row < overloads + COUNT_OF(overloads); row++)
     for (String rest = string_from(row->names); rest.length;) {
-      size_t length = length_of_base(name, string_split(&rest, ' '));
-      if (length && !row->types) return (String){0};
-      if (length)
-        return with_suffixes(module, (String){name.bytes, length}, row->types,
-                             type_row(module, function_type));
+      String listed = string_split(&rest, ' ');
+      size_t length = length_of_base(name, listed);
+      if (!length) continue;
+      if (!row->types) return (String){0};
+      String renamed =
+          with_suffixes(module, (String){name.bytes, length}, row->types, type_row(module, function_type));
+      /* A suffix that would read as part of the name, such as `Metadata`, is for no type that these take. */
+      bool reads_back =
+          renamed.length && length_of_base(string_skip(renamed, STRING("llvm.").length), listed) == length;
+      return reads_back ? renamed : (String){0};
     }
   return (String){0};
 }
