@@ -45,7 +45,7 @@ typedef SMALL_ENUM DebugFieldKind {
 } DebugFieldKind;
 
 enum {
-  FIELD_REQUIRED = 1,    /* The text must give it. */
+  FIELD_REQUIRED = 1,    /* The text must give it, so it is always printed. LLVM leaves some out. */
   FIELD_ALWAYS = 2,      /* Printed even when it has its preset value. */
   FIELD_NOT_NULL = 4,    /* If given, it may not be `null` or "". */
   FIELD_KEEPS_EMPTY = 8, /* "" is a string node; in other string fields it is null. */

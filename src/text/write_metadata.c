@@ -143,7 +143,7 @@ static bool is_given(const Module *module, const MetadataRow *row, const DebugFi
 }
 
 static bool is_printed(const Module *module, const MetadataRow *row, const DebugField *field) {
-  if (field->rules & FIELD_ALWAYS) return true;
+  if (field->rules & (FIELD_ALWAYS | FIELD_REQUIRED)) return true;
   Presence presence = field->rules & FIELD_LINKED ? linked_presence(row, field->position) : IF_GIVEN;
   return presence == IF_GIVEN ? is_given(module, row, field) : presence == PRESENT;
 }
