@@ -44,8 +44,11 @@ Constant take_range(Reader *reader) {
                             (const Constant *)reader->handles.items);
 }
 
+/* A number under a vector type is a splat. */
 static void need_scalar_kind(Reader *reader, Type type, TypeKind kind) {
   if (type_scalar_kind(reader->module, type) != kind) fail(reader, "a constant does not suit its type");
+  if (type_lanes(reader->module, type) > SPLAT_LANE_LIMIT)
+    fail(reader, "a splat is limited to %d lanes", SPLAT_LANE_LIMIT);
 }
 
 static Constant take_float(Reader *reader, Type type) {
@@ -272,7 +275,7 @@ static Constant make_aggregate(Reader *reader, const Draft *draft) {
 /* None if the expression has to become an instruction. */
 static Constant make_expression(Reader *reader, const Draft *draft) {
   Module *module = reader->module;
-  bool is_expressible = opcode_has_constant_form(draft->operation.op);
+  bool is_expressible = operation_has_constant_form(module, draft->operation);
   ArenaMark mark = arena_mark(&module->scratch);
   TypedOperand *typed = arena_new(&module->scratch, TypedOperand, draft->count);
   for (uint32_t i = 0; i < draft->count; i++) {

@@ -63,7 +63,8 @@ typedef struct ConstantAddress {
 
 /* Looks through aliases that cannot be replaced, too. */
 ConstantAddress constant_address(Module *module, Constant pointer);
-/* None if it would be large: a chain of instructions could otherwise grow into text of exponential size. */
+/* None if there is no such expression, or if it would be large: a chain of instructions could otherwise grow
+ * into text of exponential size. */
 Constant small_expression(Module *module, Operation operation, const Constant *operands, uint32_t count);
 Constant fold_gep(Module *module, Operation operation, const Constant *operands, uint32_t count);
 /* An operation on addresses, or on integers that are made of them. */

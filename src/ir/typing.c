@@ -120,6 +120,11 @@ static const char *check_select(Module *module, Operation *operation, const Type
   return NULL;
 }
 
+bool operation_has_constant_form(Module *module, Operation operation) {
+  return opcode_has_constant_form(operation.op) &&
+         (operation.op != OP_GEP || !type_layout(module, operation.source_type)->is_scalable);
+}
+
 static const char *check_gep(Module *module, Operation *operation, const TypedOperand *operands,
                              uint32_t count) {
   Type base = operands[0].type, shape = base, reached = operation->source_type;

@@ -6,6 +6,8 @@
 
 /* Of types and constants within each other, and of metadata that text spells out in place. */
 enum { NESTING_LIMIT = 256 };
+/* Of a splat that a file gives by its element alone. It may have to be written lane by lane. */
+enum { SPLAT_LANE_LIMIT = 1 << 16 };
 
 /* Whether a value can have the type. Labels and metadata count. */
 bool type_is_first_class(const Module *module, Type type);
@@ -14,6 +16,9 @@ bool type_can_be_member(const Module *module, TypeKind container, Type member);
 bool type_can_be_result(const Module *module, Type type);
 
 bool cast_is_valid(const Module *module, Opcode op, Type from, Type to);
+
+/* Whether a constant expression can stand for it. A step over a scalable type takes an instruction. */
+bool operation_has_constant_form(Module *module, Operation operation);
 
 typedef struct TypedOperand {
   Type type;

@@ -5,8 +5,8 @@
 
 #include <inttypes.h>
 
-/* A few characters can spell an integer of a megabyte, or a splat that must be written lane by lane. */
-enum { WIDE_LITERAL_MEGABYTES = 256, SPLAT_LANE_LIMIT = 1 << 16 };
+/* A few characters can spell an integer of a megabyte. */
+enum { WIDE_LITERAL_MEGABYTES = 256 };
 
 static _Noreturn void fail_on_literal(Parser *parser, const char *position, Type type) {
   fail_on_name(
@@ -190,6 +190,8 @@ static void check_expression(Parser *parser, const char *position, Operation *op
     typed[i] = (TypedOperand){constant_type(module, operands[i]), operands[i]};
   const char *error = operation_check_types(module, operation, typed, count);
   if (error) fail_at(parser, position, "%s", error);
+  if (!operation_has_constant_form(module, *operation))
+    fail_at(parser, position, "a constant cannot step over a scalable type; use an instruction");
   arena_release(&module->scratch, mark);
 }
 

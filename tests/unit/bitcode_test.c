@@ -246,6 +246,10 @@ TEST(numbers_that_would_cost_much_are_refused) {
   assert_refused(read_edited(&heap, "@g = global { ptr } { ptr @g }\n@h = external global i8", change_operand,
                              &(Change){BLOCK_CONSTANTS, CONSTANTS_AGGREGATE, 0, 2}),
                  "contains itself");
+  assert_refused(read_edited(&heap, "@g = global <2 x i32> splat (i32 1)", change_operand,
+                             &(Change){BLOCK_TYPES, TYPES_VECTOR, 0, 4000000000}),
+                 "a splat is limited");
+
   heap_destroy(&heap);
 }
 

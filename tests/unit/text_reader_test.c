@@ -75,6 +75,7 @@ static const struct {
     {"@a = global <65537 x ptr> splat `(ptr @a)", "limited to 65536 lanes"},
     {"@a = global i8 `add (i8 1)", "takes 2 operands"},
     {"@a = global ptr `getelementptr ({ i8 }, ptr @a, i32 0, i32 1)", "names a field"},
+    {"@a = global ptr `getelementptr (<vscale x 2 x i8>, ptr @a, i32 1)", "scalable type"},
     {"@a = global ptr `@b", "'@b' is not defined"},
     {"@a = global ptr `@llvm.trap", "is not defined"},
     {"@a = global ptr @b\n`@b = addrspace(1) global i8 0", "another address space"},

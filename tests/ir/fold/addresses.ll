@@ -52,3 +52,14 @@ define void @comparisons(ptr %out) {
   store i1 %v10, ptr %out ; CHECK: store i1 %v10,
   ret void
 }
+
+; No constant expression can step over a scalable type.
+; CHECK-LABEL: @scalable(
+; CHECK-NEXT: %next = getelementptr <vscale x 2 x i64>, ptr @table, i64 1
+; CHECK-NEXT: store ptr %next, ptr @table
+define void @scalable() {
+  %next = getelementptr <vscale x 2 x i64>, ptr @table, i64 1
+  %same = getelementptr <vscale x 2 x i64>, ptr @table, i64 0
+  store ptr %next, ptr %same
+  ret void
+}
