@@ -118,15 +118,12 @@ static Expression read_join(Evolutions *all, Value phi, Reading reading) {
   if (operand_count(fn, phi) != 2 || loop_of_phi(all, phi)) return NULL;
   Value first = operand(fn, phi, 0), second = operand(fn, phi, 1);
   Opcode op = opcode_of(fn, first);
-  if ((op != OP_ADD && op != OP_GEP) || op != opcode_of(fn, second) ||
-      operand(fn, first, 0) != operand(fn, second, 0) ||
+  if ((op != OP_ADD && op != OP_GEP) || op != opcode_of(fn, second) || operand_count(fn, first) != 2 ||
+      !is_constant(fn, operand(fn, first, 1)) || operand(fn, first, 0) != operand(fn, second, 0) ||
       block_of(fn, operand(fn, first, 0)) == block_of(fn, phi))
     return NULL;
   Expression expression = read_value(all, first, reading);
-  return operand_count(fn, first) == 2 && is_constant(fn, operand(fn, first, 1)) &&
-                 expression == read_value(all, second, reading)
-             ? expression
-             : NULL;
+  return expression == read_value(all, second, reading) ? expression : NULL;
 }
 
 /* Null if the value cannot be taken apart in this reading. */

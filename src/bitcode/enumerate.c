@@ -196,7 +196,6 @@ static void survey_records(Survey *survey, Function *fn, Value instruction) {
 /* Goes through the rows in the order of their table, which is quicker than that of the blocks. */
 static void survey_function(Survey *survey, Function *fn) {
   Metadata last_location = NO_METADATA;
-
   for (Value value = 1; value < fn->nodes.count; value++) {
     if (!block_of(fn, value)) {
       if (has_uses(fn, value)) survey_value(survey, fn, value);

@@ -8,7 +8,6 @@
 
 static void take_location(Reader *reader, uint32_t *fields) {
   StreamReader *stream = &reader->stream;
-
   fields[DI_LOCATION_LINE] = take_32(stream, "line");
   fields[DI_LOCATION_COLUMN] = take_below(stream, UINT16_MAX + 1, "column");
   fields[DI_LOCATION_SCOPE] = node_numbered(reader, take(stream) - 1);

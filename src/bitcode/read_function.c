@@ -160,7 +160,6 @@ static void begin_body(Reader *reader, Global global) {
   body->fn = function_create_in(reader->module, global, &body->workspace);
   body->first_value = reader->next_value;
   body->block_count = body->instructions.count = body->local_metadata.count = 0;
-
   body->last_expansion = NO_VALUE;
   array_extend(&reader->arena, &reader->values, reader->next_value);
   for (uint32_t i = 0; i < body->fn->argument_count; i++)

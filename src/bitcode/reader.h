@@ -54,8 +54,7 @@ typedef struct LocalMetadata {
   const uint32_t *members;
 } LocalMetadata;
 
-/* A location that waits for the end of its function, by when its place among the interned nodes is in cache.
- */
+/* A location that waits for the end of its function, so that all of them can be fetched together. */
 typedef struct PendingLocation {
   Value instruction;
   Record record;                               /* If there is no instruction. */

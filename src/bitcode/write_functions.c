@@ -235,7 +235,6 @@ void bitcode_write_functions(Writer *writer) {
   FOR_EACH_GLOBAL (global, writer->module, GLOBAL_FUNCTION) {
     prefetch_functions_after(writer->module, global);
     if (!(function.body.fn = global_row(writer->module, global)->body)) continue;
-
     function.local_metadata.count = function.named.count = function.attached.count = 0;
     stream_begin_block(stream, BLOCK_FUNCTION);
     emit_number(stream, BODY_BLOCK_COUNT, number_values(&function));

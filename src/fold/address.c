@@ -124,7 +124,6 @@ static bool is_small(const Module *module, Constant constant, uint32_t *budget) 
 Constant small_expression(Module *module, Operation operation, const Constant *operands, uint32_t count) {
   if (!operation_has_constant_form(module, operation)) return NO_CONSTANT;
   uint32_t budget = LIMIT_FOLDED_EXPRESSION;
-
   for (uint32_t i = 0; i < count; i++)
     if (!is_small(module, operands[i], &budget)) return NO_CONSTANT;
   bool is_gep = operation.op == OP_GEP;

@@ -400,8 +400,7 @@ void parse_use_list_order(Parser *parser);
 
 /* ---- parse_instruction.c, parse_call.c and parse_patterns.c ---- */
 
-/* Appends it to the current block. None if it was a debug
- * intrinsic. */
+/* Appends it, with its attachments, to the current block. None if it was a debug intrinsic. */
 Value parse_instruction(Parser *parser);
 /* The same from a place in the text, and quicker if the line is like an earlier one. */
 Value parse_instruction_at(Parser *parser, const char *start);

@@ -21,7 +21,6 @@ static inline void spell_local(Writer *writer, Value value, Symbol name, uint32_
 
 void spell_locals(Writer *writer, Function *fn) {
   writer->fn = fn;
-
   writer->values.count = 0;
   array_extend(&writer->arena, &writer->values, fn->nodes.count);
   const Symbol *names = local_names_assign(&writer->unique_names, fn);

@@ -186,16 +186,6 @@ static Value interleave(Widener *widener, const Stream *stream, uint32_t part) {
   return build_shuffle(&emitter->builder, pieces[0], NO_VALUE, mask, total);
 }
 
-/* Adds to `lanes`, which may be none, those in which some part passes the condition. */
-static Value lanes_passing(Widener *widener, Formula condition, Value lanes) {
-  Emitter *emitter = widener->emitter;
-  for (uint32_t part = 0; part < widener->window.parts; part++) {
-    Value mask = build_unary(&emitter->builder, OP_FREEZE, widen(widener, condition)[part], 0);
-    lanes = lanes ? emit_binary(emitter, OP_OR, lanes, mask) : mask;
-  }
-  return lanes;
-}
-
 /* A masked store costs as much with no lane on, so a long block first looks whether it has any. */
 static void store_contiguous(Widener *widener, const Stream *stream) {
   Emitter *emitter = widener->emitter;
@@ -368,7 +358,6 @@ Parts widen_load(Widener *widener, Formula load) {
   Parts whole = emit_stream(widener, stream);
   if (stream->factor == 1) return whole;
   Value *parts = new_parts(widener);
-
   for (uint32_t part = 0; part < widener->window.parts; part++)
     parts[part] = stream_is_halved(stream) ? slots_of(widener, whole[part], stream->factor)[transfer->slot]
                                            : deal_lanes(widener, whole[part], transfer->slot, stream->factor);

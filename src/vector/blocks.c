@@ -49,10 +49,7 @@ static Value stopping_lanes(Widener *widener) {
     if (strategies->groups.items[i].stops_at_nan)
       add_nan_tests(widener, &strategies->groups.items[i], &tests);
   Value lanes = NO_VALUE;
-  for (uint32_t i = 0; i < tests.count; i++) {
-    Value test = build_unary(&emitter->builder, OP_FREEZE, tests.items[i], 0);
-    lanes = lanes ? emit_binary(emitter, OP_OR, lanes, test) : test;
-  }
+  for (uint32_t i = 0; i < tests.count; i++) lanes = add_lanes(emitter, lanes, tests.items[i]);
   return lanes && widener->window.mask ? emit_binary(emitter, OP_AND, lanes, widener->window.mask) : lanes;
 }
 
@@ -176,8 +173,7 @@ static Value emit_head_length(Emitter *emitter, Value index) {
   const Transfer *leader = stream_leader(plan->aligned);
   Value address = build_cast(&emitter->builder, OP_PTRTOINT, transfer_address(emitter, leader, index, 0),
                              emitter->model->index_type, 0);
-  Value bytes = build_unary(&emitter->builder, OP_FREEZE,
-                            emit_binary(emitter, OP_SUB, emit_index(emitter, 0), address), 0);
+  Value bytes = emit_freeze(emitter, emit_binary(emitter, OP_SUB, emit_index(emitter, 0), address));
   bytes = emit_binary(emitter, OP_AND, bytes, emit_index(emitter, plan->lanes * (uint64_t)leader->size - 1));
   return emit_binary(emitter, OP_UDIV, bytes, emit_index(emitter, (uint64_t)leader->stride));
 }
@@ -289,7 +285,6 @@ Progress run_blocks(Emitter *emitter, Value *states) {
   values[INDEX] = emitter->begin;
   carry_start(emitter, slots_of(&runner));
   if (plan->may_stop || !is_pure_search(plan) || plan->tail == TAIL_SCALAR) {
-
     Value end = run_loop(&runner, plan->parts, true);
     if (plan->has_single_vectors) end = run_loop(&runner, 1, false);
     if (plan->tail != TAIL_SCALAR) run_tail(&runner);

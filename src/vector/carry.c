@@ -62,10 +62,6 @@ static Value across_lanes(const Carrier *carrier, Value vector) {
   return build_reduction(&emitter->builder, &carrier->group->combiner, vector);
 }
 
-static Value frozen(Emitter *emitter, Value value) {
-  return build_unary(&emitter->builder, OP_FREEZE, value, 0);
-}
-
 /* Accumulators */
 
 /* Where counting the start value many times does no harm, every lane starts from it. */
@@ -167,7 +163,8 @@ static void take_payloads(const Carrier *carrier, Search search, Value is_needed
   Emitter *emitter = carrier->emitter;
   uint32_t count = emitter->model->states.count;
   Fork searching, taking;
-  if (!fork_open(emitter, &searching, frozen(emitter, is_needed), "vector.locate", states, count)) return;
+  if (!fork_open(emitter, &searching, emit_freeze(emitter, is_needed), "vector.locate", states, count))
+    return;
   Found found = emit_search(emitter, &search);
   if (fork_open(emitter, &taking, found.exists, "vector.take", states, count)) {
     for (StateSet rest = carrier->group->members; rest; rest &= rest - 1) {
@@ -212,7 +209,7 @@ static void finish_by_sign(const Carrier *carrier, Value extreme, Value end, Val
     Value is_open =
         emit_binary(emitter, OP_OR, is_zero,
                     emit_and(emitter, emit_compare(emitter, FCMP_UNO, start, start), is_identity));
-    if (fork_open(emitter, &fork, frozen(emitter, is_open), "vector.sign", &extreme, 1)) {
+    if (fork_open(emitter, &fork, emit_freeze(emitter, is_open), "vector.sign", &extreme, 1)) {
       Search search = whole_search(
           carrier, emit_select(emitter, is_zero, seeks_greatest ? zero : negative_zero, extreme), end);
       Value is_found = value_bool(fn, false);
@@ -262,7 +259,7 @@ static void settle_locate(const Carrier *carrier, Value end) {
   Value extreme =
       build_cast(&emitter->builder, carrier->group->extension, across_lanes(carrier, slots[SLOT_PENDING]),
                  formula_type(carrier->group->held), 0);
-  Value wins = frozen(emitter, emit_compare(emitter, carrier->group->wins, extreme, slots[SLOT_BEST]));
+  Value wins = emit_freeze(emitter, emit_compare(emitter, carrier->group->wins, extreme, slots[SLOT_BEST]));
   slots[SLOT_FROM] = emit_select(emitter, wins, carrier->group->tie == TIE_FIRST ? slots[SLOT_SINCE] : end,
                                  slots[SLOT_FROM]);
   slots[SLOT_BEST] = carrier->group->extension ? emit_select(emitter, wins, extreme, slots[SLOT_BEST])
@@ -363,7 +360,7 @@ static Value is_ranking_in_doubt(Emitter *emitter, const Group *group, const Val
                                        emitter->entering[group->places[i - 1]],
                                        emitter->entering[group->places[i]]));
   }
-  return frozen(emitter, doubt);
+  return emit_freeze(emitter, doubt);
 }
 
 /* States that have a value in each lane. The slot holds a vector whose last lane is the latest. */
@@ -392,7 +389,7 @@ static Value sets_record(const Carrier *carrier, Parts inputs, uint32_t parts) {
                     ? emit_compare(emitter, operation.predicate, best, held)
                     : emit_compare(emitter, ICMP_NE, emit_lane_bits(emitter, combine(carrier, held, best)),
                                    emit_lane_bits(emitter, held));
-  return emit_any(emitter, frozen(emitter, lanes));
+  return emit_any(emitter, emit_freeze(emitter, lanes));
 }
 
 /* The prefixes within a vector do not wait for the carry, so only one operation links two vectors. A whole
@@ -552,8 +549,7 @@ Parts carry_scanned(Widener *widener, Formula formula) {
   const Emitter *emitter = widener->emitter;
   for (StateSet rest = formula->states; rest; rest &= rest - 1) {
     const Group *group = group_of(&emitter->plan->strategies, first_member(rest));
-    if ((group->strategy != STRATEGY_SCAN && group->strategy != STRATEGY_FILL) ||
-        emitter->model->states.items[first_member(rest)].next != formula)
+    if (!strategy_scans(group->strategy) || emitter->model->states.items[first_member(rest)].next != formula)
       continue;
     carry_before(widener, group);
     return widener->formulas[formula->id];

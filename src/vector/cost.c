@@ -78,9 +78,8 @@ uint32_t vector_cost(const Plan *plan, uint32_t lanes) {
   }
   for (uint32_t i = 0; i < plan->strategies.groups.count; i++) {
     const Group *group = &plan->strategies.groups.items[i];
-    uint32_t steps = group->strategy == STRATEGY_SCAN || group->strategy == STRATEGY_FILL
-                         ? 2 * floor_log2(lanes) + 2
-                         : MAX(2 * group->place_count, 2U) - 1;
+    uint32_t steps =
+        strategy_scans(group->strategy) ? 2 * floor_log2(lanes) + 2 : MAX(2 * group->place_count, 2U) - 1;
     if (group->input) cost += steps * registers_for(plan, formula_type(group->input), lanes);
   }
   return cost;

@@ -32,6 +32,11 @@ Value emit_or(Emitter *emitter, Value a, Value b) {
   return emit_select(emitter, a, value_signed(emitter->fn, type_of(emitter->fn, a), -1), b);
 }
 
+Value add_lanes(Emitter *emitter, Value lanes, Value mask) {
+  mask = emit_freeze(emitter, mask);
+  return lanes ? emit_binary(emitter, OP_OR, lanes, mask) : mask;
+}
+
 Value emit_any(Emitter *emitter, Value mask) {
   return build_intrinsic(&emitter->builder, INTRINSIC_REDUCE_OR, TYPE_I1, &mask, 1, 0);
 }

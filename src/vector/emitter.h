@@ -45,6 +45,9 @@ static inline Value emit_select(Emitter *emitter, Value condition, Value a, Valu
   return build_select(&emitter->builder, condition, a, b);
 }
 
+static inline Value emit_freeze(Emitter *emitter, Value value) {
+  return build_unary(&emitter->builder, OP_FREEZE, value, 0);
+}
 static inline Value emit_intrinsic(Emitter *emitter, Intrinsic intrinsic, Value a, Value b) {
   return build_intrinsic(&emitter->builder, intrinsic, type_of(emitter->fn, a), (Value[]){a, b}, 2, 0);
 }
@@ -53,6 +56,8 @@ static inline Value emit_intrinsic(Emitter *emitter, Intrinsic intrinsic, Value 
 Value emit_and(Emitter *emitter, Value a, Value b);
 /* `a ? true : b` */
 Value emit_or(Emitter *emitter, Value a, Value b);
+/* Adds to `lanes`, which may be none, those of a mask that may hold poison. */
+Value add_lanes(Emitter *emitter, Value lanes, Value mask);
 /* Whether any lane of a mask is set. */
 Value emit_any(Emitter *emitter, Value mask);
 /* The lanes as integers. */

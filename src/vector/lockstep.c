@@ -1,7 +1,7 @@
 /* Where the members of an interleaved store compute alike, their lanes never need to be taken apart:
  *
- *   out[2 * i] = x[2 * i + 1] * a;  out[2 * i + 1] = x[2 * i] * b;      is      swapped(x) * <a, b, a, b,
- * ...> */
+ *   out[2 * i] = x[2 * i + 1] * a;
+ *   out[2 * i + 1] = x[2 * i] * b;      is      swapped(x) * <a, b, a, b, ...> */
 #include "vector/widen.h"
 
 #include "pass/limits.h"

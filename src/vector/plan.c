@@ -41,10 +41,10 @@ static void collect_for_group(Plan *plan, const Group *group) {
   plan->may_stop |= group->stops_at_nan || group->waits_for_number;
   plan->reenters |= (group->stops_at_nan || group->waits_for_number) && plan->target.name;
   if (!group->needs_search) return;
-  for (uint32_t j = 0; j < 2; j++) {
-    formula_set_add(all, j ? &sets->reread : &sets->searched, group->guard);
-    formula_set_add(all, j ? &sets->reread : &sets->searched, group->key);
-  }
+  formula_set_add(all, &sets->searched, group->guard);
+  formula_set_add(all, &sets->searched, group->key);
+  formula_set_add(all, &sets->reread, group->guard);
+  formula_set_add(all, &sets->reread, group->key);
   formula_set_add(all, &sets->reread, group->held);
   for (StateSet rest = group->members; rest; rest &= rest - 1)
     formula_set_add(all, &sets->reread, plan->strategies.payloads[first_member(rest)]);
@@ -88,8 +88,7 @@ static bool check_formulas(Plan *plan, const FormulaSet *set) {
     Strategy strategy = formula->kind == FORMULA_STATE
                             ? group_of(&plan->strategies, formula->number)->strategy
                             : STRATEGY_QUIET;
-    if (strategy != STRATEGY_QUIET && strategy != STRATEGY_SCAN && strategy != STRATEGY_FILL &&
-        strategy != STRATEGY_RECURRENCE)
+    if (strategy != STRATEGY_QUIET && !strategy_scans(strategy) && strategy != STRATEGY_RECURRENCE)
       return refuse(model, "each iteration needs a value that the one before it computes");
   }
   return true;
@@ -97,7 +96,6 @@ static bool check_formulas(Plan *plan, const FormulaSet *set) {
 
 static bool analyze(Plan *plan, Permissions permissions) {
   Model *model = plan->model;
-
   if (!choose_strategies(model, permissions, &plan->strategies)) return false;
   for (uint32_t i = 0; target_has(&plan->target, TARGET_GROUPED_SUMS) && i < plan->strategies.groups.count;
        i++)
@@ -225,7 +223,6 @@ static Tail best_tail(const Plan *plan) {
   for (uint32_t i = 0; i < plan->memory.streams.count; i++) {
     const Stream *stream = plan->memory.streams.items[i];
     const Transfer *leader = stream_leader(stream);
-
     bool is_widened = leader->is_in_body || stream->members.count > 1 ||
                       formula_set_has(&plan->evaluated.searched, leader->data);
     /* Masked lanes in a page that is not mapped cost a great deal, and arrays often start a page. */

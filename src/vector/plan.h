@@ -7,7 +7,6 @@ enum {
   MAX_LANES = 64,
   MAX_PARTS = 16,
   SEGMENT_BITS = 128, /* The narrowest vector register; wider ones are made of such segments. */
-
 };
 
 /* How the iterations that fill no vector are run. */

@@ -20,7 +20,7 @@ static Value hits_in(Emitter *emitter, const Search *search, Window window) {
     bool is_float = type_scalar_kind(fn->module, type_of(fn, keys)) == KIND_FLOAT;
     hits = emit_and(emitter, hits, emit_compare(emitter, is_float ? FCMP_OEQ : ICMP_EQ, keys, targets));
   }
-  hits = build_unary(builder, OP_FREEZE, hits, 0);
+  hits = emit_freeze(emitter, hits);
   return emit_mask_bits(emitter, window.mask ? emit_binary(emitter, OP_AND, hits, window.mask) : hits);
 }
 
@@ -71,11 +71,7 @@ static void skip_misses(Emitter *emitter, const Search *search, Value *at) {
                   &done, at, "vector.glance");
   window.index = emit_binary(emitter, OP_SUB, *at, step);
   Widener widener = widener_start(emitter, window, NULL);
-  Value hits = NO_VALUE;
-  for (uint32_t part = 0; part < PARTS; part++) {
-    Value more = build_unary(&emitter->builder, OP_FREEZE, widen(&widener, search->guard)[part], 0);
-    hits = hits ? emit_binary(emitter, OP_OR, hits, more) : more;
-  }
+  Value hits = lanes_passing(&widener, search->guard, NO_VALUE);
   repeat_close(emitter, &header, &window.index, emit_any(emitter, hits), "vector.near");
   landing_jump(emitter, &done, at);
   landing_enter(emitter, &done, at);

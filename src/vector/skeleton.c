@@ -74,7 +74,7 @@ static Value emit_conflicts(Skeleton *skeleton) {
     conflicts = emit_binary(emitter, OP_OR, conflicts, build_not(&emitter->builder, holds));
   }
   /* The address of an access that never runs may be poison. */
-  return build_unary(&emitter->builder, OP_FREEZE, conflicts, 0);
+  return emit_freeze(emitter, conflicts);
 }
 
 /* How many iterations from `index` on keep clear of a crossing; 0 within it. */
@@ -84,9 +84,8 @@ static Value emit_clearance(Emitter *emitter, const Crossing *crossing, Value in
   int64_t below = crossing->below + crossing->below_rate * block,
           above = crossing->above + crossing->above_rate * block;
   Value rate = emit_index(emitter, (uint64_t)crossing->rate);
-  Value distance =
-      build_unary(&emitter->builder, OP_FREEZE,
-                  emit_affine(emitter, type, emit_here(emitter, crossing->distance, type), rate, index), 0);
+  Value distance = emit_freeze(
+      emitter, emit_affine(emitter, type, emit_here(emitter, crossing->distance, type), rate, index));
   Value ahead = emit_binary(emitter, OP_SUB, value_signed(emitter->fn, type, -below), distance);
   Value until = emit_binary(emitter, OP_UDIV,
                             emit_intrinsic(emitter, INTRINSIC_SMAX, ahead, emit_index(emitter, 0)), rate);
@@ -129,9 +128,8 @@ static Value emit_unfit(Emitter *emitter) {
     const Group *group = &plan->strategies.groups.items[i];
     if (!group->waits_for_number) continue;
     Value held = evaluate(emitter, group->held, NO_VALUE, emitter->entering, NULL);
-    is_unfit = emit_binary(
-        emitter, OP_OR, is_unfit,
-        build_unary(&emitter->builder, OP_FREEZE, emit_compare(emitter, FCMP_UNO, held, held), 0));
+    is_unfit = emit_binary(emitter, OP_OR, is_unfit,
+                           emit_freeze(emitter, emit_compare(emitter, FCMP_UNO, held, held)));
   }
   return is_unfit;
 }
@@ -142,9 +140,8 @@ static void wait_for_warm_up(Skeleton *skeleton, const Value *point) {
   for (uint32_t i = 0; i < model->awaited.count; i++) {
     Value holds = evaluate(emitter, model->awaited.items[i], emitter->begin, emitter->entering,
                            model->formulas->always);
-    landing_jump_if(emitter,
-                    build_not(&emitter->builder, build_unary(&emitter->builder, OP_FREEZE, holds, 0)),
-                    &skeleton->replay, point, "vector.warm");
+    landing_jump_if(emitter, build_not(&emitter->builder, emit_freeze(emitter, holds)), &skeleton->replay,
+                    point, "vector.warm");
   }
 }
 
@@ -166,9 +163,8 @@ static void read_cells(Emitter *emitter, Value *states) {
 static void write_cells(Emitter *emitter, Value end, const Value *states) {
   const Model *model = emitter->model;
   for (const Cell *cell = model->cells.items; cell < model->cells.items + model->cells.count; cell++) {
-    Value is_written = cell->is_written->states
-                           ? build_unary(&emitter->builder, OP_FREEZE, states[cell->is_written->number], 0)
-                           : has_run(emitter, end);
+    Value is_written = cell->is_written->states ? emit_freeze(emitter, states[cell->is_written->number])
+                                                : has_run(emitter, end);
     Fork fork;
     if (!fork_open(emitter, &fork, is_written, "vector.cell", NULL, 0)) continue;
     build_store(&emitter->builder, states[cell->contents->number], cell->pointer, cell->align_log2);
@@ -289,8 +285,7 @@ static void emit_replay(Skeleton *skeleton, Block preheader) {
 static Value skip_to_last_restart(Emitter *emitter, Value index) {
   Formula restart = emitter->plan->strategies.restart;
   Value last = emit_binary(emitter, OP_SUB, emitter->limit, emit_index(emitter, 1));
-  Value is_last_one =
-      build_unary(&emitter->builder, OP_FREEZE, evaluate(emitter, restart, last, NULL, NULL), 0);
+  Value is_last_one = emit_freeze(emitter, evaluate(emitter, restart, last, NULL, NULL));
   Fork fork;
   if (fork_open(emitter, &fork, build_not(&emitter->builder, is_last_one), "vector.restart", &index, 1)) {
     Found found = emit_search(

@@ -31,7 +31,7 @@ Value emit_operation(Emitter *emitter, Operation operation, const Value *operand
 /* The first iteration has not met the step yet, so a step of poison must not reach it. */
 Value emit_affine(Emitter *emitter, Type type, Value start, Value step, Value iteration) {
   Builder *builder = &emitter->builder;
-  step = build_unary(builder, OP_FREEZE, step, 0);
+  step = emit_freeze(emitter, step);
   Value offset =
       emit_binary(emitter, OP_MUL, build_resize(builder, iteration, type_of(emitter->fn, step), false), step);
   return type == TYPE_PTR ? build_gep(builder, TYPE_I8, start, offset, 0)
@@ -194,6 +194,12 @@ Parts widen(Widener *widener, Formula formula) {
     widener->formulas[formula->id] = parts ? parts : widen_anew(widener, formula);
   }
   return widener->formulas[formula->id];
+}
+
+Value lanes_passing(Widener *widener, Formula condition, Value lanes) {
+  for (uint32_t part = 0; part < widener->window.parts; part++)
+    lanes = add_lanes(widener->emitter, lanes, widen(widener, condition)[part]);
+  return lanes;
 }
 
 Value widen_mask(Widener *widener, Formula condition, uint32_t part) {

@@ -38,6 +38,8 @@ uint32_t lane_iteration(const Widener *widener, uint32_t lane);
 Value deal_lanes(Widener *widener, Value vector, uint32_t first, uint32_t step);
 
 Parts widen(Widener *widener, Formula formula);
+/* Adds to `lanes`, which may be none, those in which some part passes the condition. */
+Value lanes_passing(Widener *widener, Formula condition, Value lanes);
 /* The lanes of one part that count and pass the condition, which may be null; none if all do. */
 Value widen_mask(Widener *widener, Formula condition, uint32_t part);
 

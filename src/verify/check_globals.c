@@ -285,7 +285,6 @@ static void check_function(Verifier *verifier, const GlobalRow *row) {
   require(verifier, !row->intrinsic || !row->body, "an intrinsic cannot be defined");
   if (!row->body) return;
   verifier->fn = row->body;
-
   check_arguments(verifier, signature);
   check_body(verifier);
 }

@@ -249,7 +249,6 @@ TEST(numbers_that_would_cost_much_are_refused) {
   assert_refused(read_edited(&heap, "@g = global <2 x i32> splat (i32 1)", change_operand,
                              &(Change){BLOCK_TYPES, TYPES_VECTOR, 0, 4000000000}),
                  "a splat is limited");
-
   heap_destroy(&heap);
 }
 
