@@ -71,19 +71,25 @@ Attachments take_attachments(Reader *reader) {
 
 /* Definitions */
 
+/* Bitcode holds each node once, so only the kinds that may be made again, by a pass or in line, are interned.
+ */
+static inline bool needs_interning(const MetadataRow *head) {
+  return !head->is_distinct && (head->kind == METADATA_TUPLE || head->kind == METADATA_LOCATION ||
+                                head->kind == METADATA_EXPRESSION);
+}
+
 Metadata settle_or_defer(Reader *reader, Metadata reserved, const MetadataRow *head, const uint32_t *fields) {
   Module *module = reader->module;
-  bool must_wait = false;
-  for (uint32_t i = metadata_first_reference(head); !head->is_distinct && i < head->count; i++)
+  bool is_interned = needs_interning(head), must_wait = false;
+  for (uint32_t i = metadata_first_reference(head); is_interned && i < head->count; i++)
     must_wait |= is_unsettled(reader, fields[i]);
-  if (!reserved && !must_wait)
-    return (head->is_distinct ? metadata_distinct : metadata_uniqued)(module, head->kind, fields,
-                                                                      head->count);
+  if (!reserved && !is_interned)
+    return (head->is_distinct ? metadata_distinct : metadata_novel)(module, head->kind, fields, head->count);
+  if (!reserved && !must_wait) return metadata_uniqued(module, head->kind, fields, head->count);
   Metadata node = reserved ? reserved : reserve_node(reader);
   metadata_define(module, node, head->kind, head->is_distinct, fields, head->count);
   /* If it equals an interned node, its earlier mentions have to be redirected, so it waits as well. */
-  reader->is_unsettled.items[node] =
-      !head->is_distinct && (must_wait || metadata_adopt(module, node) != node);
+  reader->is_unsettled.items[node] = is_interned && (must_wait || metadata_adopt(module, node) != node);
   return node;
 }
 

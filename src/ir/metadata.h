@@ -1,7 +1,8 @@
 /* Metadata nodes, and the lists that attach them to instructions and globals.
  *
  * A node is a kind and an array of 32-bit fields. In a tuple each field is a Metadata; the fields of the
- * debug information kinds are described in debug_info.h. Uniqued nodes are interned and immutable. */
+ * debug information kinds are described in debug_info.h. Uniqued nodes are immutable, and most are interned.
+ */
 #pragma once
 
 #include "ir/module.h"

@@ -110,7 +110,7 @@ static void redirect_body(const Settling *settling, Function *fn) {
 static void redirect_module(const Settling *settling) {
   Module *module = settling->module;
   for (Metadata node = NO_METADATA; node < module->metadata.rows.count; node++)
-    if (metadata_row(module, node)->is_distinct) redirect_fields(settling, node);
+    redirect_fields(settling, node);
   for (uint32_t i = 0; i < module->named_metadata.count; i++) {
     MetadataArray *operands = &module->named_metadata.items[i].operands;
     for (uint32_t j = 0; j < operands->count; j++)

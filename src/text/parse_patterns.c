@@ -210,7 +210,9 @@ static __attribute__((noinline)) Value parse_and_learn(Parser *parser, const cha
 }
 
 Value parse_instruction_at(Parser *parser, const char *start) {
+  enum { LOOKAHEAD = 512 };
   Line line;
+  if (parser->lexer.end - start > LOOKAHEAD) prefetch(start + LOOKAHEAD);
   scan_line(parser, start, &line);
   const Pattern *pattern = line.end ? find_pattern(&parser->patterns, &line) : NULL;
   if (pattern) {

@@ -125,7 +125,8 @@ typedef struct Parser {
   Array(Bundle) bundles;
   Array(Name) parameter_names;
 
-  Memo integer_memos[MEMO_COUNT], attachment_memos[MEMO_COUNT], attribute_memos[MEMO_COUNT];
+  Memo integer_memos[MEMO_COUNT], attachment_memos[MEMO_COUNT], attribute_memos[MEMO_COUNT],
+      symbol_memos[MEMO_COUNT];
 } Parser;
 
 /* ---- Tokens ---- */
@@ -232,11 +233,20 @@ int64_t parse_signed(Parser *parser);
 uint64_t parse_alignment(Parser *parser);
 Symbol parse_string(Parser *parser);
 
+/* Short names recur soon, and mostly in every function. */
+static inline Symbol symbol_of_token(Parser *parser) {
+  String text = token_of(parser)->text;
+  if (text.length > sizeof(uint64_t)) return symbol_intern(parser->module, text);
+  Memo *memo =
+      memo_for(parser->symbol_memos, (uint32_t)text.length, short_bytes_as_word(text.bytes, text.length));
+  return memo->result ? memo->result : (memo->result = symbol_intern(parser->module, text));
+}
+
 static inline Name name_of_token(Parser *parser) {
   const Token *token = token_of(parser);
   Name name = {token->start, NO_SYMBOL, IMPLICIT_NUMBER};
   if (token->is_numbered) name.number = (uint32_t)token->number;
-  else name.symbol = symbol_intern(parser->module, token->text);
+  else name.symbol = symbol_of_token(parser);
   return name;
 }
 

@@ -38,8 +38,10 @@ static const Overloads overloads[] = {
     {"matrix.column.major.load", "r1"},
     {"matrix.column.major.store", "02"},
 
-    {"vector.interleave2 vector.interleave3 vector.interleave4 vector.interleave8", "r"},
-    {"vector.deinterleave2 vector.deinterleave3 vector.deinterleave4 vector.deinterleave8", "0"},
+    {"vector.interleave2 vector.interleave3 vector.interleave4 vector.interleave5", "r"},
+    {"vector.interleave6 vector.interleave7 vector.interleave8", "r"},
+    {"vector.deinterleave2 vector.deinterleave3 vector.deinterleave4 vector.deinterleave5", "0"},
+    {"vector.deinterleave6 vector.deinterleave7 vector.deinterleave8", "0"},
     {"vector.splice.left vector.splice.right loop.dependence.", "r"},
     {"vector.partial.reduce. experimental.vector.histogram. experimental.vector.match", "01"},
     {"experimental.vector.extract.last.active experimental.get.vector.length", "0"},

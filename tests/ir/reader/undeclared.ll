@@ -14,6 +14,7 @@ define void @f(ptr %p, <4 x ptr> %each, <4 x i32> %v, <4 x float> %x, <4 x i1> %
   call <4 x i32> @llvm.vp.load(ptr %p, <4 x i1> %mask, i32 4)
   call i32 @llvm.vp.reduce.smax(i32 0, <4 x i32> %v, <4 x i1> %mask, i32 4)
   call <8 x i32> @llvm.vector.interleave2(<4 x i32> %v, <4 x i32> %v)
+  call { <1 x i32>, <1 x i32>, <1 x i32>, <1 x i32>, <1 x i32> } @llvm.vector.deinterleave5(<5 x i32> poison)
   call <4 x float> @llvm.matrix.multiply(<4 x float> %x, <4 x float> %x, i32 2, i32 2, i32 2)
   call <4 x i32> @llvm.experimental.constrained.fptosi(<4 x float> %x, metadata !"fpexcept.strict") strictfp
   call <vscale x 2 x i64> @llvm.experimental.stepvector.nxv2i64()
