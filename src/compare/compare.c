@@ -20,10 +20,13 @@ typedef struct Check {
   Program *programs; /* Of both. */
   const CompareOptions *options;
   Arena *trial_arena, *stack;
+  bool has_wide_addresses;
   NumberArray mentioned;
   int64_t steps_left, longest_run; /* Of those that came to their end. */
   uint32_t exhausted;              /* Runs of the original. */
   uint32_t inputs;
+  uint64_t random, good_plan; /* Of an input that served, chosen in proportion to the steps that it took. */
+  int64_t useful_steps;
   Buffer *report;
   Buffer obstacle; /* Why the last input was no use. */
 } Check;
@@ -172,27 +175,43 @@ static int64_t steps_in_all(const CompareOptions *options) {
 static int64_t steps_for_run(Check *check) {
   int64_t all = steps_in_all(check->options);
   if (check->exhausted == IMPATIENT_RUNS && !check->longest_run) {
-    check->steps_left = all + all / 4;
+    check->steps_left += all;
     return all;
   }
   return MAX(check->longest_run + check->longest_run / 2,
              MAX(all / RUN_SHARE >> MIN(check->exhausted / 2, 3U), (int64_t)STEPS_PER_INPUT));
 }
 
+/* The more inputs are of no use, the more often a plan that has served is taken again. */
+static TrialResult try_input(Check *check, Trial *trial, uint64_t seed, uint32_t number) {
+  bool repeats = check->inputs && random_below(&check->random, number + number / 4) < number - check->inputs;
+  uint64_t plan = repeats ? check->good_plan : random_next(&check->random);
+  trial->inputs = inputs_start(seed, plan, number, check->mentioned, check->exhausted);
+  trial->memory.is_vast = trial->inputs.wants_vast_buffers && check->has_wide_addresses;
+  int64_t allowed = steps_for_run(check), steps_before = check->steps_left;
+  TrialResult result = run_both(check, trial, allowed);
+  if (result == TRIAL_USELESS) return result;
+  int64_t taken = steps_before - check->steps_left + 1;
+  check->inputs++;
+  check->useful_steps += taken;
+  if (random_next(&check->random) % (uint64_t)check->useful_steps < (uint64_t)taken) check->good_plan = plan;
+  return result;
+}
+
 /* Returns whether it found a difference. */
 static bool try_inputs(Check *check) {
   String name = function_name(check->before);
-  uint64_t seed = hash_bytes(check->options->seed, name.bytes, name.length);
+  uint64_t seed = check->random = hash_bytes(check->options->seed, name.bytes, name.length);
   Buffer difference = {.heap = check->stack->heap};
   TrialResult result = TRIAL_USELESS;
   for (uint32_t number = 0; number < check->options->input_count && check->steps_left > 0; number++) {
     Trial trial = {.arena = check->trial_arena,
                    .memory.arena = check->trial_arena,
-                   .inputs = inputs_start(seed, number, check->mentioned, check->exhausted),
+
                    .difference = &difference};
-    result = run_both(check, &trial, steps_for_run(check));
+    result = try_input(check, &trial, seed, number);
     arena_release(check->trial_arena, (ArenaMark){0});
-    check->inputs += result != TRIAL_USELESS;
+
     bool had_no_input =
         !trial.inputs.drawn && trial.trace.count <= 1 && (check->longest_run || !check->exhausted);
     if (result == TRIAL_DIFFERENT || had_no_input) break;
@@ -207,6 +226,7 @@ typedef struct Session {
   Program programs[2];
   const CompareOptions *options;
   Comparison *comparison;
+  bool has_wide_addresses;
 } Session;
 
 static void omit(Session *session, const Function *fn, String reason) {
@@ -227,6 +247,7 @@ static void check_bodies(Session *session, Function *before, Function *after) {
                  session->options,
                  &session->trial_arena,
                  &session->stack,
+                 session->has_wide_addresses,
                  .steps_left = steps_in_all(session->options),
                  .report = &comparison->differences,
                  .obstacle.heap = session->arena.heap};
@@ -256,10 +277,22 @@ static void check_function(Session *session, Global global) {
   else check_bodies(session, row->body, other->body);
 }
 
+static bool has_only_wide_pointers(Module *module) {
+  for (Type type = TYPE_VOID; type < module->types.rows.count; type++)
+    if (type_is_pointer(module, type) && pointer_rule(module, type)->index_width < 64) return false;
+  return true;
+}
+
 void compare_function(Module *before, Global function, Module *after, const CompareOptions *options,
                       Comparison *comparison) {
   Arena empty = {.heap = before->heap};
-  Session session = {empty, empty, empty, {{.module = before}, {.module = after}}, options, comparison};
+  Session session = {empty,
+                     empty,
+                     empty,
+                     {{.module = before}, {.module = after}},
+                     options,
+                     comparison,
+                     has_only_wide_pointers(before)};
   FOR_EACH_GLOBAL (global, before, GLOBAL_FUNCTION)
     if (!function || global == function) check_function(&session, global);
   arena_destroy(&session.arena);

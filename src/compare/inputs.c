@@ -1,26 +1,33 @@
 #include "compare/inputs.h"
 
-enum { MAX_MENTIONED = 256, MAX_OBJECTS = 48, ATTEMPTS = 24, REACH = 1 << 20, OBJECT_ALIGNMENT = 4096 };
+enum { MAX_MENTIONED = 256, MAX_OBJECTS = 48, ATTEMPTS = 24, USUAL_LENGTH = 40, OBJECT_ALIGNMENT = 4096 };
+
+/* How far a buffer goes on each side of its pointer, in bits. A vast one has room for any 32-bit index. */
+enum { REACH_BITS = 20, VAST_REACH_BITS = 38 };
 
 static uint32_t below(Inputs *inputs, uint32_t limit) { return random_below(&inputs->random, limit); }
 static bool one_in(Inputs *inputs, uint32_t count) { return !below(inputs, count); }
+static uint32_t planned_below(Inputs *inputs, uint32_t limit) { return random_below(&inputs->plan, limit); }
+static bool planned_one_in(Inputs *inputs, uint32_t count) { return !planned_below(inputs, count); }
 static int32_t nudge(Inputs *inputs) { return (int32_t)below(inputs, 3) - 1; }
 
 #define PICK(inputs, array) (array)[below(inputs, COUNT_OF(array))]
 
-Inputs inputs_start(uint64_t seed, uint32_t trial, NumberArray mentioned, bool prefers_short) {
+Inputs inputs_start(uint64_t seed, uint64_t plan, uint32_t trial, NumberArray mentioned, bool prefers_short) {
   static const uint32_t lengths[] = {5, 10, 20, 40, 70, 70, 140, 300}, surprises[] = {0, 0, 3, 12, 64};
   static const uint32_t granules[] = {4, 8, 8, 16, 64, 64, 256};
-  static const int32_t starts[] = {0, 0, 1, -2, -40, -1000};
-  Inputs inputs = {.random = hash_mix(hash_mix(0, seed), trial + 1), .mentioned = mentioned};
+  static const int32_t starts[] = {0, 0, 0, 1, 1, -2, -40, -1000, -16000000, INT32_MAX - 120};
+  Inputs inputs = {.random = hash_mix(hash_mix(0, seed), trial + 1), .plan = plan, .mentioned = mentioned};
   if (below(&inputs, 8) < (prefers_short ? 7U : 2U))
     inputs.longest = lengths[below(&inputs, MIN(1 + trial / 2, (uint32_t)COUNT_OF(lengths)))];
   inputs.series = one_in(&inputs, 4) ? SERIES_WILD : (Series)below(&inputs, SERIES_COUNT);
   inputs.series_start = PICK(&inputs, starts);
   inputs.surprises = PICK(&inputs, surprises);
-  inputs.granule = PICK(&inputs, granules);
+  inputs.granule = granules[planned_below(&inputs, COUNT_OF(granules))];
   inputs.is_huge = one_in(&inputs, 6);
-  inputs.may_overlap = one_in(&inputs, 3);
+  inputs.has_ranges = planned_one_in(&inputs, 4);
+  inputs.may_overlap = inputs.has_ranges || planned_one_in(&inputs, 4);
+  inputs.wants_vast_buffers = planned_one_in(&inputs, 3);
   inputs.may_be_poison = trial >= 16 && one_in(&inputs, 6);
   return inputs;
 }
@@ -154,7 +161,8 @@ static Lane tame_number(Inputs *inputs, const Slot *slot, int64_t number) {
 
 /* Half of them are next to a multiple of a vector's length. */
 static int64_t length(Inputs *inputs) {
-  uint32_t any = below(inputs, inputs->longest + 1), lanes = 4U << below(inputs, 5);
+  uint32_t any = below(inputs, (inputs->longest ? inputs->longest : USUAL_LENGTH) + 1),
+           lanes = 4U << below(inputs, 5);
   return any < lanes || one_in(inputs, 2) ? (int64_t)any : (int64_t)(any - any % lanes) + nudge(inputs);
 }
 
@@ -162,34 +170,50 @@ static int64_t length(Inputs *inputs) {
 
 /* Its bounds are found later, by `tighten_objects`. It often lies just before the end of a page. */
 static Lane new_object(Inputs *inputs, Machine *machine, uint64_t alignment, bool is_public) {
-  Object *object = machine_allocate(machine, OBJECT_INPUT, 2 * REACH, OBJECT_ALIGNMENT);
-  object->anchor = (object->start + REACH - (uint64_t)below(inputs, 24) * inputs->granule) & ~(alignment - 1);
+  uint64_t reach = UINT64_C(1) << (machine->memory->is_vast ? VAST_REACH_BITS : REACH_BITS);
+  Object *object = machine_allocate(machine, OBJECT_INPUT, 2 * reach, OBJECT_ALIGNMENT);
+  object->anchor = (object->start + reach - (uint64_t)below(inputs, 24) * inputs->granule) & ~(alignment - 1);
   object->name = arena_format(machine->memory->arena, "buffer%u", ++inputs->object_count);
   object->is_public = is_public;
   if (!is_public) object->epoch = 0;
   return object_pointer(object);
 }
 
-static Lane draw_pointer(Inputs *inputs, Machine *machine, AttributeSet attributes) {
+/* From the anchor of a buffer to another pointer into it. */
+static int64_t offset_in_buffer(Inputs *inputs) {
+  int64_t unit = MIN(inputs->granule, 16U);
+  if (inputs->has_ranges) return length(inputs) * (planned_one_in(inputs, 4) ? 1 : unit);
+  uint32_t reach = planned_one_in(inputs, 2) ? 2 : 20;
+  return ((int64_t)below(inputs, 2 * reach + 1) - reach) * unit;
+}
+
+/* Null, or now and then an address where arithmetic overflows, and where no object ever lies. */
+static Lane pointer_to_nothing(Inputs *inputs, const Slot *slot, uint64_t alignment) {
+  if (!inputs->is_huge || one_in(inputs, 4)) return lane_of(0);
+  return lane_of((bits_sign(slot->width) + below(inputs, 16) - 8) & ~(Bits)(alignment - 1));
+}
+
+static Lane draw_pointer(Inputs *inputs, Machine *machine, AttributeSet attributes, const Slot *slot) {
   const Module *module = machine->program->module;
   const Memory *memory = machine->memory;
-  uint64_t alignment = MIN(attributes_value(module, attributes, ATTRIBUTE_ALIGN, 1), (uint64_t)REACH);
+  uint64_t alignment =
+      MIN(attributes_value(module, attributes, ATTRIBUTE_ALIGN, 1), UINT64_C(1) << REACH_BITS);
   bool is_copied = attributes_have(module, attributes, ATTRIBUTE_BYVAL);
   bool is_exclusive = is_copied || attributes_have(module, attributes, ATTRIBUTE_NOALIAS) ||
                       attributes_have(module, attributes, ATTRIBUTE_DEAD_ON_UNWIND) ||
                       attributes_have(module, attributes, ATTRIBUTE_DEAD_ON_RETURN);
   inputs->drawn++;
-  if (!is_copied && one_in(inputs, 14)) return lane_of(0);
-  bool reuses = inputs->may_overlap && (inputs->object_count >= MAX_OBJECTS || !one_in(inputs, 3));
+  bool leads_nowhere = planned_one_in(inputs, 14) || (inputs->is_huge && one_in(inputs, 3));
+  if (leads_nowhere && !is_copied) return pointer_to_nothing(inputs, slot, alignment);
+  bool reuses = inputs->may_overlap && (inputs->object_count >= MAX_OBJECTS || !planned_one_in(inputs, 3));
   if (!reuses && inputs->object_count >= MAX_OBJECTS) return lane_of(0);
   const Object *old =
-      memory->objects.count ? memory->objects.items[below(inputs, memory->objects.count)] : NULL;
+      memory->objects.count ? memory->objects.items[planned_below(inputs, memory->objects.count)] : NULL;
   if (is_exclusive || !reuses || !old || !old->is_public)
     return new_object(inputs, machine, alignment, !is_exclusive);
   Lane pointer = object_pointer(old);
-  int64_t reach = one_in(inputs, 2) ? 2 : 20, steps = below(inputs, 2 * (uint32_t)reach + 1) - reach;
   if (old->kind == OBJECT_INPUT)
-    pointer.bits = (old->anchor + (uint64_t)steps * MIN(inputs->granule, 16U)) & ~(alignment - 1);
+    pointer.bits = (old->anchor + (uint64_t)offset_in_buffer(inputs)) & ~(alignment - 1);
   inputs->has_overlap = true;
   return pointer;
 }
@@ -208,7 +232,7 @@ void tighten_objects(Memory *memory) {
 /* ---- Values ---- */
 
 Lane draw_element(Inputs *inputs, Machine *machine, const Slot *slot) {
-  if (slot->kind == KIND_POINTER) return draw_pointer(inputs, machine, NO_ATTRIBUTES);
+  if (slot->kind == KIND_POINTER) return draw_pointer(inputs, machine, NO_ATTRIBUTES, slot);
   if (inputs->series == SERIES_WILD || below(inputs, 256) < inputs->surprises)
     return wild_number(inputs, slot);
   int64_t progress = (int64_t)inputs->drawn - below(inputs, 2);
@@ -220,7 +244,7 @@ Lane draw_element(Inputs *inputs, Machine *machine, const Slot *slot) {
 
 static Lane draw_lane(Inputs *inputs, Machine *machine, AttributeSet attributes, const Slot *slot) {
   Module *module = machine->program->module;
-  if (slot->kind == KIND_POINTER) return draw_pointer(inputs, machine, attributes);
+  if (slot->kind == KIND_POINTER) return draw_pointer(inputs, machine, attributes, slot);
   Constant range = (Constant)attributes_value(module, attributes, ATTRIBUTE_RANGE, NO_CONSTANT);
   if (range && one_in(inputs, 2)) {
     const ConstantRow *bound = constant_row(module, constant_element(module, range, below(inputs, 2)));

@@ -1,7 +1,10 @@
 /* Seeded inputs, aimed at what optimizers get wrong.
  *
  * Each trial draws a style first, so that it has a character: all ties, a rising series with one NaN in it,
- * buffers that overlap. Early trials are short, so that the first counterexample is a small one. */
+ * buffers that overlap. Early trials are short, so that the first counterexample is a small one.
+ *
+ * Where the pointers lead mostly decides whether a function is defined and comes to an end. So that is drawn
+ * from a seed of its own, the plan, and a plan that has served can be used again with other numbers. */
 #pragma once
 
 #include "interpret/interpret.h"
@@ -27,7 +30,7 @@ typedef enum Series {
 } Series;
 
 typedef struct Inputs {
-  uint64_t random;
+  uint64_t random, plan;
   NumberArray mentioned;
   Number recent[4];
   uint32_t drawn; /* How many lanes so far. */
@@ -38,14 +41,16 @@ typedef struct Inputs {
   uint32_t surprises;   /* How many elements in 256 are wild instead. */
   uint32_t granule;     /* The alignment of pointers. */
   bool may_overlap, may_be_poison;
-  bool is_huge; /* Wild integers are mostly near their limits. */
+  bool has_ranges; /* A pointer is often the end of an earlier one's buffer. */
+  bool wants_vast_buffers;
+  bool is_huge; /* Wild integers, and some addresses, are near their limits. */
 
   bool has_overlap;
   uint32_t object_count;
 } Inputs;
 
 /* With `prefers_short`, few trials have huge integers, which would make loops run for too long. */
-Inputs inputs_start(uint64_t seed, uint32_t trial, NumberArray mentioned, bool prefers_short);
+Inputs inputs_start(uint64_t seed, uint64_t plan, uint32_t trial, NumberArray mentioned, bool prefers_short);
 
 /* An argument, or the result of a call, that keeps its attributes if that is easy. */
 void draw_value(Inputs *inputs, Machine *machine, AttributeSet attributes, Datum value);

@@ -89,9 +89,10 @@ static bool may_round_otherwise(const Work *work, const Scalar *operands, const 
     return false;
   if (!(flags & INEXACT_FLAGS))
     return (flags & FLAG_CONTRACT || kind == PRIMITIVE_POWI) && computed->raised & FLOAT_INEXACT;
-  return kind > PRIMITIVE_FMUL || work->operands[0].is_rounded || work->operands[1].is_rounded ||
-         !is_small_whole(operands[0].real) || !is_small_whole(operands[1].real) ||
-         !is_small_whole(computed->value.real);
+  if (kind > PRIMITIVE_FMUL && kind != PRIMITIVE_FMA) return true;
+  for (uint32_t i = 0; i < work->count; i++)
+    if (work->operands[i].is_rounded || !is_small_whole(operands[i].real)) return true;
+  return !is_small_whole(computed->value.real);
 }
 
 /* A mode that flushes subnormal numbers does not oblige arithmetic to. */

@@ -197,8 +197,8 @@ void require_well_defined(Machine *machine, const Datum *arguments, uint32_t cou
   for (const Datum *argument = arguments; argument < arguments + count; argument++)
     for (uint32_t i = 0; machine->is_covering && i < argument->shape->count; i++)
       if (!lane_is_well_defined(argument->lanes[i]) ||
-          (argument->shape->slots[i].kind == KIND_POINTER && !argument->lanes[i].bits))
-        undefined(machine, "it gives poison, undef or null to the C library");
+          (argument->shape->slots[i].kind == KIND_POINTER && !argument->lanes[i].object))
+        undefined(machine, "it gives poison, undef or a pointer to nothing to the C library");
 }
 
 static bool has_signature(const Call *call, String signature) {

@@ -1,12 +1,12 @@
 #include "interpret/memory.h"
 
-enum { FIRST_ADDRESS = 0x10000000, LAST_ADDRESS = 0x7FFF0000, GAP = 4096 };
+enum { FIRST_ADDRESS = 0x10000000, LAST_ADDRESS = 0x7FFF0000, GAP = 4096, VAST_ADDRESS_BITS = 47 };
 
 Object *object_create(Memory *memory, ObjectKind kind, uint64_t size, uint64_t alignment) {
   uint64_t unused = memory->objects.count ? array_last(&memory->objects)->zone_end : FIRST_ADDRESS;
-  if (size > MAX_OBJECT_SIZE || alignment > MAX_OBJECT_SIZE) return NULL;
+  if ((size > MAX_OBJECT_SIZE && kind != OBJECT_INPUT) || alignment > MAX_OBJECT_SIZE) return NULL;
   uint64_t start = round_up(unused + GAP, MAX(2 * alignment, (uint64_t)GAP)) + alignment;
-  if (start + size > LAST_ADDRESS) return NULL;
+  if (start + size > (memory->is_vast ? UINT64_C(1) << VAST_ADDRESS_BITS : LAST_ADDRESS)) return NULL;
   Object *object = arena_new(memory->arena, Object, 1);
   bool is_private = kind == OBJECT_STACK || kind == OBJECT_HEAP;
   *object = (Object){.id = (ObjectId)(memory->objects.count + 1),
@@ -74,7 +74,7 @@ Byte peek_stored(Memory *memory, uint64_t address) {
 
 Byte *image_byte(Memory *memory, const Object *object, uint64_t address) {
   address += object->image_shift;
-  uint64_t key = map_key_pair(object->epoch, (uint32_t)(address / PAGE_BYTES));
+  uint64_t key = ((uint64_t)object->epoch << VAST_ADDRESS_BITS) + address / PAGE_BYTES;
   Page *page = find_page(&memory->image, key);
   return &(page ? page : add_page(memory->arena, &memory->image, key))->bytes[address % PAGE_BYTES];
 }

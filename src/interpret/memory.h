@@ -53,6 +53,7 @@ typedef struct Memory {
   Map globals_by_name;
   PageTable stored, image;
   uint32_t epoch; /* For new public objects. */
+  bool is_vast;   /* Inputs may be of any size, so addresses need more than 32 bits. */
 } Memory;
 
 static inline Object *object_at(const Memory *memory, ObjectId id) {
@@ -72,7 +73,7 @@ static inline void object_touch(Object *object, uint64_t address, uint64_t size)
   object->touched_end = MAX(object->touched_end, address + size);
 }
 
-/* Its address has no more than the given alignment. Null if addresses of 32 bits have run out. */
+/* Its address has no more than the given alignment. Null if addresses have run out. */
 Object *object_create(Memory *memory, ObjectKind kind, uint64_t size, uint64_t alignment);
 /* The object that an address is in or near, or none. */
 ObjectId object_near(const Memory *memory, uint64_t address);

@@ -4,6 +4,8 @@
 ; RUN: sed -n 's/^define [^@]*\(@[a-z_]*\).*/\1 differs:/p' %s > %t.expected
 ; RUN: grep differs: %t.report | diff %t.expected -
 
+target triple = "x86_64-unknown-linux-gnu"
+
 @shared = global i32 0
 declare void @use(i32)
 declare void @fill(ptr)
@@ -198,4 +200,42 @@ loop:
   br i1 %more, label %loop, label %done
 done:
   ret i64 %winner
+}
+
+define void @long_range_cut_short(ptr %first, ptr %last) {
+start:
+  br label %loop
+loop:
+  %here = phi ptr [ %first, %start ], [ %next, %loop ]
+  %count = phi i32 [ 0, %start ], [ %more, %loop ]
+  store i32 %count, ptr %here
+  %next = getelementptr i32, ptr %here, i64 1
+  %more = add i32 %count, 1
+  %at_end = icmp eq ptr %next, %last
+  %at_limit = icmp eq i32 %more, {{-1|90}}
+  %stops = or i1 %at_end, %at_limit
+  br i1 %stops, label %done, label %loop
+done:
+  ret void
+}
+
+define i64 @address_overflows(ptr %pointer) {
+  %address = ptrtoint ptr %pointer to i64
+  %after = add {{|nsw}} i64 %address, 12
+  ret i64 %after
+}
+
+define i32 @midpoint_overflows(ptr %table, i32 %low, i32 %high) {
+  %sum = add {{|nsw}} i32 %low, %high
+  %middle = lshr i32 %sum, 1
+  %is_far = icmp ugt i32 %middle, 100000000
+  call void @llvm.assume(i1 %is_far)
+  %place = getelementptr inbounds i32, ptr %table, i32 %middle
+  %element = load i32, ptr %place
+  ret i32 %element
+}
+
+define float @loose_sum_drops_a_term(float %a, float %b, float %c) {
+  %sum = call reassoc float @llvm.fmuladd.f32(float %a, float %b, float {{%c|0.0}})
+  ret float %sum
 }

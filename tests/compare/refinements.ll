@@ -10,6 +10,7 @@ declare i64 @strlen(ptr)
 declare double @sqrt(double)
 declare ptr @malloc(i64)
 declare void @free(ptr)
+declare i32 @puts(ptr)
 
 define i1 @no_overflow(i8 %x) {
   %next = add nsw i8 %x, 1
@@ -144,3 +145,8 @@ done:
 }
 !0 = distinct !{}
 !1 = distinct !{!1, !{!"llvm.loop.parallel_accesses", !0}}
+
+define i32 @library_reads_its_argument(ptr %line) {
+  %status = call i32 @puts(ptr {{|dereferenceable(1)}} %line)
+  ret i32 %status
+}
