@@ -1,5 +1,6 @@
 /* Runs a pipeline: module passes one by one, and between them each function through a stage of its own. */
 #include "analysis/call_graph.h"
+#include "ir/prune_records.h"
 #include "pipeline/runner.h"
 
 static bool guard_holds(Runner *runner, Guard guard, Function *fn, bool previous_changed) {
@@ -35,8 +36,10 @@ static bool run_function(Runner *runner, const Step *first, const Step *end, Glo
   function_prefetch(fn);
   bool changed = run_steps(runner, first, end, fn, false);
   forget_analyses(&runner->context);
-  if (changed && !runner->found_invalid_ir) function_compact(fn);
-  return changed;
+  if (!changed || runner->found_invalid_ir) return changed;
+  function_prune_records(fn);
+  function_compact(fn);
+  return true;
 }
 
 static bool wants_callees_first(const Step *step, const Step *end) {
