@@ -23,6 +23,7 @@ typedef struct Evolutions {
   struct LoopFacts **loops; /* By the loop's index. */
   uint32_t depth;           /* Of the recursion under way. */
   uint32_t atom_depth;      /* Of the atoms whose operands are being bounded. */
+  uint32_t lessons;         /* How often a guard, a recurrence or a count has narrowed some bounds. */
 } Evolutions;
 
 Evolutions *evolutions_create(Function *fn, const Dominators *tree, const Loops *forest, Arena *arena);

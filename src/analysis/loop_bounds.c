@@ -56,9 +56,9 @@ static void narrow_bounds(Bounds *bounds, uint32_t width, Signedness signedness,
   }
 }
 
-static void store_bounds(Evolutions *all, Map *map, Expression key, Bounds bounds) {
+static void store_bounds(Evolutions *all, Map *map, uint64_t key, Bounds bounds) {
   array_push(all->expressions.arena, &all->bounds, bounds);
-  map_set(all->expressions.arena, map, key->number, all->bounds.count);
+  map_set(all->expressions.arena, map, key, all->bounds.count);
 }
 
 /* ---- Atoms ---- */
@@ -89,20 +89,18 @@ static Bounds value_bounds(Evolutions *all, Expression atom) {
   narrow_bounds(&bounds, atom->width, AS_SIGNED, (Interval){facts.signed_min, facts.signed_max});
   const Loop *loop = loop_of_phi(all, atom->value);
   if (loop && loop_facts(all, loop)->is_counting) return bounds;
-  store_bounds(all, &all->atom_bounds, atom, bounds);
+  store_bounds(all, &all->atom_bounds, atom->number, bounds);
   if (!loop || all->depth >= LIMIT_EVOLUTION_DEPTH) return bounds;
   all->depth++;
   narrow_by_recurrence(all, loop, atom, &bounds);
   all->depth--;
-  store_bounds(all, &all->atom_bounds, atom, bounds);
+  store_bounds(all, &all->atom_bounds, atom->number, bounds);
+  all->lessons++;
   return bounds;
 }
 
-static Bounds operation_bounds(Evolutions *all, const Loop *loop, Expression atom) {
+static Bounds bounds_from_operands(Evolutions *all, const Loop *loop, Expression atom) {
   Bounds bounds = whole_bounds(atom->width);
-  if (atom->kind == EXPRESSION_FREEZE || atom->kind == EXPRESSION_PRODUCT ||
-      all->atom_depth >= LIMIT_ATOM_DEPTH)
-    return bounds;
   all->atom_depth++;
   Signedness signedness = atom->signedness;
   Interval left = expression_interval(all, loop, atom->left, signedness), right = left;
@@ -114,6 +112,21 @@ static Bounds operation_bounds(Evolutions *all, const Loop *loop, Expression ato
   if (atom->kind == EXPRESSION_MAX)
     left = (Interval){MAX(left.least, right.least), MAX(left.most, right.most)};
   if (encloses(bounds.as[signedness], left)) narrow_bounds(&bounds, atom->width, signedness, left);
+  return bounds;
+}
+
+/* Each level of an atom asks about the next several times, so answers are kept until more is learnt. */
+static Bounds operation_bounds(Evolutions *all, const Loop *loop, Expression atom) {
+  if (atom->kind == EXPRESSION_FREEZE || atom->kind == EXPRESSION_PRODUCT ||
+      all->atom_depth >= LIMIT_ATOM_DEPTH)
+    return whole_bounds(atom->width);
+  if (!loop) return bounds_from_operands(all, loop, atom);
+  Map *known = &loop_facts(all, loop)->operation_bounds;
+  uint64_t key = map_key_pair(all->lessons * LIMIT_ATOM_DEPTH + all->atom_depth, atom->number);
+  uint32_t position = map_get(known, key);
+  if (position) return all->bounds.items[position - 1];
+  Bounds bounds = bounds_from_operands(all, loop, atom);
+  store_bounds(all, known, key, bounds);
   return bounds;
 }
 
@@ -250,7 +263,8 @@ static void narrow_by_guard(Evolutions *all, const Loop *loop, Expression margin
     Bounds bounds = narrow_expression_bounds(all, loop, term.atom->left);
     narrow_bounds(&bounds, term.atom->left->width, term.atom->signedness,
                   term.coefficient > 0 ? (Interval){-most, FAR} : (Interval){-FAR, most});
-    store_bounds(all, guarded, term.atom->left, bounds);
+    store_bounds(all, guarded, term.atom->left->number, bounds);
+    all->lessons++;
   }
 }
 

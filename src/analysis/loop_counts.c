@@ -286,6 +286,7 @@ const LoopCounts *loop_counts(Evolutions *all, const Loop *loop) {
   summarize(all, loop, counts);
 
   facts->is_counting = false, all->depth--;
+  all->lessons++;
   return facts->counts = counts;
 }
 

@@ -21,6 +21,8 @@ typedef struct LoopFacts {
   Map guarded_bounds; /* Positions in `Evolutions.bounds`, by the number of a narrow expression. */
   Array(Expression) guards; /* Exact expressions that are not negative once the loop is reached. */
 
+  Map operation_bounds; /* Positions in `Evolutions.bounds`, by lessons, depth and atom. */
+
   bool is_counting;
   const LoopCounts *counts;
 } LoopFacts;
