@@ -31,3 +31,13 @@ int unused(int a) {
   (void)later;
   return a;
 }
+
+// An inlined call keeps its variables if it leaves code.
+// RUN: nanopt -O2 -S %t.ll | FileCheck %s --check-prefix=INLINED --implicit-check-not '#dbg_value(i32 5,'
+// INLINED-LABEL: @inlines(
+// INLINED: #dbg_value(i32 %0, ![[OUTER:[0-9]+]],
+// INLINED: #dbg_value(i32 %0, ![[INNER:[0-9]+]],
+// INLINED-DAG: ![[OUTER]] = !DILocalVariable(name: "outer"
+// INLINED-DAG: ![[INNER]] = !DILocalVariable(name: "inner"
+static int squared(int inner) { return inner * inner; }
+int inlines(int outer) { return squared(outer) + squared(5); }
