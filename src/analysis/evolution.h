@@ -84,6 +84,10 @@ typedef struct LoopCounts {
 
 const LoopCounts *loop_counts(Evolutions *all, const Loop *loop);
 
+/* Like `most`, but also bounded by the small objects that the loop walks through and the distances that it
+ * shifts by. It is a guess, for weighing costs. */
+uint64_t likely_most(Evolutions *all, const Loop *loop);
+
 /* `count + 1` in the given width: how often the header runs. It is 0 if that does not fit. */
 Expression trip_count(Evolutions *all, const Loop *loop, Expression count, uint32_t width);
 

@@ -1,5 +1,6 @@
 /* Solves each exit's condition for the first iteration in which it holds. */
 #include "analysis/loop_facts.h"
+#include "analysis/pointer.h"
 #include "analysis/value_facts.h"
 #include "ir/call.h"
 #include "ir/effects.h"
@@ -288,6 +289,33 @@ const LoopCounts *loop_counts(Evolutions *all, const Loop *loop) {
   facts->is_counting = false, all->depth--;
   all->lessons++;
   return facts->counts = counts;
+}
+
+/* How far an operand of the instruction can sensibly move, and which operand that is. 0 if there is no
+ * telling. */
+static uint64_t room_of_operand(Function *fn, Value instruction, Value *moving) {
+  Opcode op = opcode_of(fn, instruction);
+  uint64_t size;
+  if (op != OP_SHL && op != OP_LSHR && op != OP_LOAD && op != OP_STORE) return 0;
+  *moving = operand(fn, instruction, op != OP_LOAD);
+  if (op == OP_SHL || op == OP_LSHR) return width_of(fn, instruction);
+  return object_size(fn, underlying_object(fn, *moving), &size) ? size : 0;
+}
+
+uint64_t likely_most(Evolutions *all, const Loop *loop) {
+  Function *fn = all->fn;
+  uint64_t most = loop_counts(all, loop)->most;
+  FOR_EACH_LOOP_BLOCK (block, loop) {
+    if (!dominates(all->tree, block, loop_latch(fn, loop))) continue;
+    FOR_EACH_INSTRUCTION (value, fn, block) {
+      Value moving;
+      int64_t step;
+      uint64_t room = room_of_operand(fn, value, &moving);
+      if (room && expression_as_signed(evolution_of(all, loop, moving).step, &step) && step)
+        most = MIN(most, (room - 1) / (step < 0 ? -(uint64_t)step : (uint64_t)step));
+    }
+  }
+  return most;
 }
 
 Expression trip_count(Evolutions *all, const Loop *loop, Expression count, uint32_t width) {

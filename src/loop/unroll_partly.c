@@ -60,7 +60,7 @@ static bool make_plan(PassContext *context, Evolutions *all, Plan *plan) {
     if (!plan->count) plan->condition = NO_VALUE;
   }
   if (hints.count) return true;
-  return plan->count && counts->exit_count == 1 && counts->most >= LIMIT_SHORT_LOOP &&
+  return plan->count && counts->exit_count == 1 && likely_most(all, plan->loop) >= LIMIT_SHORT_LOOP &&
          expression_cost(plan->count) <= 2 * LIMIT_EXIT_VALUE_COST;
 }
 

@@ -25,9 +25,10 @@ static Price price_of_intrinsic(const Target *target, Intrinsic intrinsic, bool 
   case INTRINSIC_ROUND:
   case INTRINSIC_ROUNDEVEN:
     return target_has(target, TARGET_ROUNDING) ? (Price){1, 1} : (Price){LIBRARY_COST, PER_LANE};
-  case INTRINSIC_CTPOP:
   case INTRINSIC_CTLZ:
-  case INTRINSIC_CTTZ:
+  case INTRINSIC_CTTZ: return (Price){1, target_has(target, TARGET_MASK_REGISTERS) ? EMULATED : 4 * EMULATED};
+  case INTRINSIC_CTPOP:
+
   case INTRINSIC_FSHL:
   case INTRINSIC_FSHR:
   case INTRINSIC_FPTOSI_SAT:

@@ -62,9 +62,23 @@ static uint32_t formulas_cost(const Plan *plan, uint32_t lanes) {
   return cost;
 }
 
+/* A scalar access takes in the last step of a computed address, and the extension of that step's index. */
+static uint32_t folded_addressing(const Plan *plan) {
+  uint32_t cost = 0;
+  for (uint32_t i = 0; i < plan->memory.transfers.count; i++) {
+    Formula address = plan->memory.transfers.items[i]->address;
+    if (!formula_is(address, OP_GEP) || !formula_set_has(&plan->evaluated.body, address)) continue;
+    Formula index = address->operands[address->operand_count - 1];
+    cost += operation_cost(plan, address, 1);
+    if (formula_is(index, OP_SEXT) || formula_is(index, OP_ZEXT)) cost += operation_cost(plan, index, 1);
+  }
+  return cost;
+}
+
 /* Besides its operations, a scalar iteration waits for the one before it, or branches. */
 uint32_t scalar_cost(const Plan *plan) {
-  return formulas_cost(plan, 1) + plan->memory.transfers.count +
+  uint32_t operations = formulas_cost(plan, 1);
+  return operations - MIN(folded_addressing(plan), operations) + plan->memory.transfers.count +
          BRANCH_COST * (plan->model->states.count + plan->may_stop);
 }
 

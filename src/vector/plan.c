@@ -350,6 +350,15 @@ static bool reads_floats(const Plan *plan) {
   return false;
 }
 
+/* A short loop of varying length cannot make up for overlap checks, or for folding its lanes at the end. */
+static bool is_over_too_soon(const Plan *plan) {
+  enum { SHORT_RUN = 16 };
+  const Model *model = plan->model;
+  return (plan->memory.checks.count || model->states.count) && !model->is_reshaped &&
+         !expression_is_constant(model->last_iteration) &&
+         likely_most(model->formulas->evolutions, model->loop) < SHORT_RUN;
+}
+
 bool plan_loop(Plan *plan, Model *model, const Target *target, Request request) {
   *plan = (Plan){.model = model, .target = *target};
   if (!model->states.count && !model->stores.count && !model_leaves_early(model))
@@ -363,7 +372,7 @@ bool plan_loop(Plan *plan, Model *model, const Target *target, Request request) 
   plan->has_stretches = plan->memory.reads_ahead || plan->memory.crossings.count;
   plan->reenters |= plan->has_stretches;
   uint64_t fewest = plan->reenters ? SHORTEST_SEARCH : model->states.count ? SHORTEST_FOLD + 1 : 0;
-  if (model->most_iterations < fewest && !request.is_forced)
+  if ((model->most_iterations < fewest || is_over_too_soon(plan)) && !request.is_forced)
     return refuse(model, "it has too few iterations");
   if (plan->reenters && !request.is_eager && !reads_floats(plan))
     return refuse(model, "searches through integers are mostly short; -O3 vectorizes them");
