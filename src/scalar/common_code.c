@@ -48,14 +48,20 @@ static Value find_leading_twin(const Function *fn, Value model, Block block) {
 bool hoist_common_code(Flow *flow, Block head) {
   Function *fn = flow->fn;
   Value branch = block_terminator(fn, head);
-  if (!flow->shares_code || opcode_of(fn, branch) != OP_BRANCH) return false;
+  if (opcode_of(fn, branch) != OP_BRANCH) return false;
   Block left = label_operand(fn, branch, 1), right = label_operand(fn, branch, 2);
   if (!sole_predecessor(fn, left) || !sole_predecessor(fn, right) || left == head || right == head)
     return false;
+  /* A diamond shares its arithmetic in any case: that may leave it small enough to become selects. */
+  if (!flow->shares_code && (!jump_target(fn, left) || jump_target(fn, left) != jump_target(fn, right)))
+    return false;
   bool changed = false;
   unsigned skipped = 0;
+
   FOR_EACH_INSTRUCTION (model, fn, left) {
-    Value twin = find_leading_twin(fn, model, right);
+    bool may_move = flow->shares_code || opcode_has(opcode_of(fn, model), OPCODE_PURE);
+    Value twin = may_move ? find_leading_twin(fn, model, right) : NO_VALUE;
+
     if (!twin || find_leading_twin(fn, model, left) != model) {
       if (++skipped == LIMIT_NEARBY) break;
       continue;
@@ -135,11 +141,18 @@ static bool operands_are_identical(const Function *fn, const Tails *tails, uint3
   return true;
 }
 
-/* The last instructions may sink if that takes at most one lasting phi. */
-static bool tails_match(const Function *fn, Tails *tails) {
-  for (uint32_t index = 0; index < tails->count; index++)
-    if (!(tails->last[index] = previous_instruction(fn, block_terminator(fn, tails->blocks[index]))))
-      return false;
+/* `c ? node->left : node->right` is one load from a chosen offset, and then needs no branch. */
+static bool load_sibling_fields(const Function *fn, const Tails *tails) {
+  if (tails->count != 2 || !is_plain_access(fn, tails->last[0]) || opcode_of(fn, tails->last[0]) != OP_LOAD ||
+      !operands_follow(fn, tails, 0))
+    return false;
+  Value first = operand(fn, tails->last[0], 0), second = operand(fn, tails->last[1], 0);
+  return opcode_of(fn, first) == OP_GEP && operand(fn, first, 0) == operand(fn, second, 0) &&
+         opcode_of(fn, operand(fn, first, 0)) != OP_ALLOCA;
+}
+
+/* The instructions in `last` may sink if that takes at most one lasting phi. */
+static bool tails_match(const Function *fn, const Tails *tails) {
   Value model = tails->last[0], phi = receiving_phi(fn, model, tails->join);
   for (uint32_t index = 0; index < tails->count; index++) {
     Value twin = tails->last[index];
@@ -155,11 +168,30 @@ static bool tails_match(const Function *fn, Tails *tails) {
     for (uint32_t index = 0; index < tails->count; index++)
       if (type_of(fn, operand(fn, tails->last[index], position)) !=
               type_of(fn, operand(fn, model, position)) ||
-          !may_take_phi(fn, tails->last[index], position))
+          !(may_take_phi(fn, tails->last[index], position) || load_sibling_fields(fn, tails)))
         return false;
     lasting += !operands_follow(fn, tails, position) && !operands_are_identical(fn, tails, position);
   }
   return lasting <= 1;
+}
+
+static bool match_last_instructions(const Function *fn, Tails *tails) {
+  for (uint32_t index = 0; index < tails->count; index++)
+    if (!(tails->last[index] = previous_instruction(fn, block_terminator(fn, tails->blocks[index]))))
+      return false;
+  return tails_match(fn, tails);
+}
+
+/* `if (c) *out = *a++; else *out = *b++;` A store can pass the arithmetic that follows it. */
+static bool match_last_stores(const Function *fn, Tails *tails) {
+  if (tails->count != 2 || !tails->is_complete) return false;
+  for (uint32_t index = 0; index < tails->count; index++) {
+    Value store = previous_instruction(fn, block_terminator(fn, tails->blocks[index]));
+    for (unsigned step = 0; step < LIMIT_SELECTS && opcode_has(opcode_of(fn, store), OPCODE_PURE); step++)
+      store = previous_instruction(fn, store);
+    if (opcode_of(fn, tails->last[index] = store) != OP_STORE) return false;
+  }
+  return tails_match(fn, tails);
 }
 
 static void sink_last(Function *fn, const Tails *tails) {
@@ -187,7 +219,8 @@ bool sink_common_code(Flow *flow, Block join) {
     if (jump_target(fn, source)) tails.blocks[tails.count++] = source;
     else tails.is_complete = false;
   }
-  if (tails.count < 2 || !tails_match(fn, &tails)) return false;
+  if (tails.count < 2 || !(match_last_instructions(fn, &tails) || match_last_stores(fn, &tails)))
+    return false;
   if (!tails.is_complete) {
     /* Another jump is worth it only for what has effects. */
     if (!(effects_of(fn, tails.last[0]) & EFFECT_WRITES) || is_lifetime_marker(fn, tails.last[0]))

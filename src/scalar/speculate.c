@@ -37,6 +37,9 @@ static uint32_t speculation_cost(Function *fn, Value instruction, Position posit
   case OP_FDIV:
   case OP_FREM: return TOO_COSTLY;
   case OP_CALL: return call_cost(fn, instruction);
+  case OP_SDIV:
+  case OP_SREM:
+    return is_known_power_of_two(fn, operand(fn, instruction, 1), false) ? DIVISION_COST / 2 : DIVISION_COST;
   default: return opcode_has(op, OPCODE_DIVIDES) ? DIVISION_COST : 1;
   }
 }
