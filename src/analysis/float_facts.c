@@ -139,6 +139,7 @@ static FloatClasses greatest_classes(FloatClasses a, FloatClasses b, bool nan_wi
 typedef struct Query {
   const Function *fn;
   Truth flushes;
+  bool ignores_undef;
 } Query;
 
 static FloatClasses classes_at_depth(Query *query, Value value, unsigned depth);
@@ -162,6 +163,9 @@ static FloatClasses input_classes(Query *query, Value user, uint32_t position, u
 }
 
 static FloatClasses factor_classes(Query *query, Value user, unsigned depth) {
+  Value first = operand(query->fn, user, 0);
+  if (first == operand(query->fn, user, 1) && (query->ignores_undef || is_never_undef(query->fn, first)))
+    return POSITIVE | nan_if(input_classes(query, user, 0, depth) & FLOAT_CLASS_NAN);
   return flushed(query,
                  product_classes(input_classes(query, user, 0, depth), input_classes(query, user, 1, depth)));
 }
@@ -249,10 +253,7 @@ static FloatClasses computed_classes(Query *query, Value value, unsigned depth) 
   case OP_FSUB:
     return sum_classes(input_classes(query, value, 0, depth),
                        classes_negated(input_classes(query, value, 1, depth)));
-  case OP_FMUL:
-    if (operand(fn, value, 0) != operand(fn, value, 1) || !is_never_undef(fn, operand(fn, value, 0)))
-      return factor_classes(query, value, depth);
-    return POSITIVE | nan_if(input_classes(query, value, 0, depth) & FLOAT_CLASS_NAN);
+  case OP_FMUL: return factor_classes(query, value, depth);
   case OP_FDIV:
     return quotient_classes(input_classes(query, value, 0, depth), input_classes(query, value, 1, depth));
   case OP_FREM: return CLASS_ANY_NAN | with_signs(FINITE, input_classes(query, value, 0, depth));
@@ -292,7 +293,11 @@ static FloatClasses classes_at_depth(Query *query, Value value, unsigned depth) 
 }
 
 FloatClasses float_classes(const Function *fn, Value value) {
-  return classes_at_depth(&(Query){fn, NOT_KNOWN}, value, 0);
+  return classes_at_depth(&(Query){fn, NOT_KNOWN, false}, value, 0);
+}
+
+FloatClasses defined_float_classes(const Function *fn, Value value) {
+  return classes_at_depth(&(Query){fn, NOT_KNOWN, true}, value, 0);
 }
 
 /* ---- Comparisons ---- */
@@ -339,7 +344,7 @@ static void look_through_signs(const Function *fn, ClassTest *test) {
 }
 
 ClassTest class_test_against(const Function *fn, Predicate predicate, Float constant) {
-  Query query = {fn, NOT_KNOWN};
+  Query query = {fn, NOT_KNOWN, false};
   ClassTest test = {NO_VALUE, 0, 0};
   for (FloatClasses class = 1; class & FLOAT_CLASS_ALL; class <<= 1) {
     unsigned outcomes = outcomes_against(&query, class, constant);
@@ -379,7 +384,7 @@ bool as_class_test(const Function *fn, Value condition, ClassTest *test) {
 }
 
 unsigned float_outcomes(const Function *fn, Value left, Value right, FloatClasses excluded) {
-  Query query = {fn, NOT_KNOWN};
+  Query query = {fn, NOT_KNOWN, false};
   FloatClasses a = flushed(&query, classes_at_depth(&query, left, 0)) & ~excluded;
   if (left == right) return when(a & FLOAT_CLASS_NAN, OUTCOME_UNORDERED) | OUTCOME_EQUAL;
   return class_outcomes(a, flushed(&query, classes_at_depth(&query, right, 0)) & ~excluded);

@@ -18,6 +18,9 @@ enum {
 };
 
 FloatClasses float_classes(const Function *fn, Value value);
+/* Likewise if nothing is undef, so that a square is never negative. Only for deciding about errno, which
+ * belongs to C, where computing with undef is undefined. */
+FloatClasses defined_float_classes(const Function *fn, Value value);
 FloatClasses classes_negated(FloatClasses classes);
 FloatClasses classes_of_float(Float number);
 

@@ -134,6 +134,27 @@ bool infer_library_attributes(Module *module, Global declaration) {
   return row->attributes != before;
 }
 
+static bool has_c_library(const Module *module) {
+  static const char *const systems[] = {"linux",   "darwin",  "macos",  "ios",
+                                        "windows", "freebsd", "netbsd", "openbsd"};
+  for (String rest = symbol_text(module, module->triple); rest.length;) {
+    String part = string_split(&rest, '-');
+    for (size_t i = 0; i < COUNT_OF(systems); i++)
+      if (string_starts_with(part, string_from(systems[i]))) return true;
+  }
+  return false;
+}
+
+Global declare_library_function(Module *module, const char *name, Type type) {
+  if (!has_c_library(module)) return NO_GLOBAL;
+  Global global =
+      intrinsic_declare_named(module, symbol_intern(module, string_from(name)), type, NO_ATTRIBUTE_LIST);
+  const GlobalRow *row = global_row(module, global);
+  if (row->kind != GLOBAL_FUNCTION || row->body || row->value_type != type) return NO_GLOBAL;
+  infer_library_attributes(module, global);
+  return global;
+}
+
 /* A program may replace `operator new`, so only the calls that the front end marks `builtin` are allocations.
  */
 static uint64_t operator_kind(const Function *fn, Value call) {

@@ -46,6 +46,7 @@ struct Module {
   Array(Comdat) comdat_by_name; /* By Symbol. */
   Map struct_by_name, attachment_by_name;
   Map intrinsic_declarations; /* By intrinsic and function type. */
+  Map lookup_tables;          /* The globals that passes have made, by their entries. */
 };
 
 /* The module lives in the heap, and dies with it. */

@@ -30,13 +30,14 @@ bool leaves_loop(const Function *fn, const Loop *loop, Value value) {
   return false;
 }
 
-static void replace_outside(Function *fn, const Loop *loop, Block exit, Value value, Value replacement) {
+void replace_after_loop(Function *fn, const Loop *loop, Value value, Value replacement) {
   FOR_EACH_USE (use, fn, value) {
     Value user = use_user(fn, use);
-    if (opcode_of(fn, user) == OP_PHI && block_of(fn, user) == exit) {
+    if (!is_loop_invariant(fn, loop, user)) continue;
+    if (opcode_of(fn, user) == OP_PHI && loop_contains(loop, use_block(fn, use))) {
       /* The phi stays, unused, since the analysis may still mention it. */
       value_replace_uses(fn, user, replacement);
-    } else if (is_loop_invariant(fn, loop, user)) {
+    } else {
       use_set(fn, use, replacement);
     }
   }
@@ -52,8 +53,8 @@ bool replace_exit_values(Evolutions *all, const Loop *loop, uint32_t cost_limit)
     FOR_EACH_INSTRUCTION (value, fn, block) {
       Expression last = leaves_loop(fn, loop, value) ? exit_value(all, loop, value) : NULL;
       if (!last || expression_cost(last) > cost_limit) continue;
-      replace_outside(fn, loop, exit, value,
-                      emit_expression(&builder, &all->expressions, last, type_of(fn, value)));
+      replace_after_loop(fn, loop, value,
+                         emit_expression(&builder, &all->expressions, last, type_of(fn, value)));
       changed = true;
     }
   return changed;

@@ -3,8 +3,11 @@
  *   for (i = 0; i < n; i++) a[i] = 0;       =>    memset(a, 0, n * sizeof *a)
  *   for (i = 0; i < n; i++) a[i] = b[i];    =>    memcpy(a, b, n * sizeof *a), or memmove
  *
- * What is left of the loop is for `loop-deletion`. */
+ * closed_counts.c and bit_tables.c take the loops that store nothing. What is left of a loop is for
+ * `loop-deletion`. */
 #include "analysis/evolution.h"
+#include "loop/bit_tables.h"
+#include "loop/closed_counts.h"
 #include "loop/survey.h"
 #include "pass/emit.h"
 #include "scalar/bytes.h"
@@ -142,6 +145,19 @@ static bool may_call(const Function *fn, const char *name) {
          attributes_allow_builtin(fn->module, function_attributes(fn), string_from(name));
 }
 
+static bool only_computes(const Function *fn, const Loop *loop, Arena *arena) {
+  if (loop->block_count > 1 || opcode_of(fn, block_terminator(fn, loop->header)) != OP_BRANCH) return false;
+  FOR_EACH_INSTRUCTION (value, fn, loop->header)
+    if (!is_terminator(fn, value) && effects_of(fn, value) & EFFECTS_OBSERVABLE) return false;
+  return loop_is_simple(fn, loop, arena);
+}
+
+static bool replace_computation(PassContext *context, Evolutions *all, const Loop *loop) {
+  return only_computes(all->fn, loop, context->scratch) &&
+         (count_loop_ahead(all, loop, may_call(all->fn, "strlen")) ||
+          (!size_level_of(context, all->fn) && tabulate_bit_loop(all, loop)));
+}
+
 bool recognize_loop_idioms(PassContext *context, Function *fn) {
   bool changed = simplify_loops(context, fn);
   const Loops *forest = loops_of(context, fn);
@@ -152,6 +168,7 @@ bool recognize_loop_idioms(PassContext *context, Function *fn) {
   finder.may_fill = may_call(fn, "memset");
   finder.may_copy = may_call(fn, "memcpy") && may_call(fn, "memmove");
   for (uint32_t i = 0; i < forest->count; i++) {
+    changed |= REWRITE(context, replace_computation(context, finder.all, forest->loops[i]));
     if (forest->loops[i]->height || !REWRITE(context, has_candidate(fn, forest->loops[i]))) continue;
     finder.survey = survey_loop(fn, tree, forest->loops[i], &aliases, context->scratch);
     replace_stores(&finder);

@@ -70,6 +70,7 @@ enum {
   LIMIT_STORE_STEPS = 150,     /* Instructions searched for a reader of a store. */
   LIMIT_MERGED_STORES = 64,    /* Stores that become one memset. */
   LIMIT_DEBUG_EXPRESSION = 64, /* Elements of an expression that stands in for erased instructions. */
+  LIMIT_FORWARDED_STORES = 4,  /* Stores to the source of a copy that are repeated at its destination. */
   LIMIT_TEMPORARY_USES = 64,   /* Uses of a temporary that is replaced by what it is copied to or from. */
   LIMIT_REGROUPED_TERMS = 32,  /* Terms of a sum or product that is regrouped. */
 
@@ -93,6 +94,7 @@ enum {
   LIMIT_UNROLL_FACTOR = 4,           /* Where the count is known only at run time. */
   LIMIT_PARTLY_UNROLLED_SIZE = 28,   /* Of the loop that this makes. */
   LIMIT_SHORT_LOOP = 32,             /* A loop known to run less often is not unrolled in part. */
+  LIMIT_TABULATED_LOOP = 24,         /* Instructions in a loop that becomes a table. */
   LIMIT_PEELED_SIZE = 40,            /* Of a loop whose first iteration is copied. */
   LIMIT_PEELED_ITERATIONS = 2,
   LIMIT_UNSWITCHED_SIZE = 100, /* Of a loop that is copied for an invariant condition. */

@@ -25,6 +25,7 @@ const LevelPart level_parts[] = {
     {FROM_O1, "elim-avail-extern,globaldce,globalopt,ipsccp,deadargelim"},
 
     /* Scalars and memory. */
+    {FOR_SPEED, "partially-inline-libcalls"},
     {FROM_O1, "lower-constant-intrinsics,memcpyopt,dse,sroa,if-loops(sccp),reassociate,simplify<pre>"},
 
     /* Loops. The group spans several rows, so that a function whose loops all vanish is still tidied. */

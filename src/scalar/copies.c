@@ -75,6 +75,62 @@ static bool read_from_origin(Copy *copy, Value writer) {
   return true;
 }
 
+/* A store within the source of a copy. */
+typedef struct Piece {
+  Value store;
+  uint64_t offset, size;
+} Piece;
+
+/* Adds the store in the order of offsets, unless it is no plain part of the source or a later one overlaps
+ * it. */
+static bool add_piece(const Copy *copy, Value store, Piece *pieces, uint32_t *count) {
+  Function *fn = copy->aliases->fn;
+  if (opcode_of(fn, store) != OP_STORE || !is_plain_access(fn, store) ||
+      !type_is_bytes(fn->module, access_type(fn, store)))
+    return false;
+  Location written = location_of(fn, store);
+  Piece piece = {.store = store, .size = written.size};
+  if (!location_covers(&copy->source, &written, &piece.offset)) return false;
+  for (uint32_t i = 0; i < *count; i++)
+    if (pieces[i].offset < piece.offset + piece.size && piece.offset < pieces[i].offset + pieces[i].size)
+      return false;
+  uint32_t place = (*count)++;
+  for (; place && pieces[place - 1].offset > piece.offset; place--) pieces[place] = pieces[place - 1];
+  pieces[place] = piece;
+  return true;
+}
+
+/* t.a = x; t.b = y; u = t  becomes  ...; u.a = x; u.b = y.  One wide load of several recent stores would
+ * stall. */
+static bool repeat_stores(Copy *copy, Value writer) {
+  Function *fn = copy->aliases->fn;
+  Piece pieces[LIMIT_FORWARDED_STORES + 1];
+  uint32_t count = 0;
+  uint64_t left = copy->source.size;
+  if (intrinsic_of(fn, copy->call) != INTRINSIC_MEMCPY || left > LIMIT_VALUE_BYTES / 2) return false;
+  while (left && count < LIMIT_FORWARDED_STORES && add_piece(copy, writer, pieces, &count)) {
+    left -= type_store_size(fn->module, access_type(fn, writer));
+    if (left) writer = last_writer(copy->aliases, dominators_of(copy->context, fn), writer, &copy->source);
+  }
+  if (2 * left >= copy->source.size) return false;
+  pieces[count] = (Piece){.offset = copy->source.size};
+  Builder builder = builder_before(fn, copy->call);
+  AlignedPointer destination = aligned_argument(fn, copy->call, 0),
+                 source = aligned_argument(fn, copy->call, 1);
+  uint64_t done = 0;
+  for (const Piece *piece = pieces; piece <= pieces + count; done = piece->offset + piece->size, piece++) {
+    if (done < piece->offset)
+      build_memory_call(&builder, INTRINSIC_MEMCPY, build_aligned_offset(&builder, destination, done),
+                        build_aligned_offset(&builder, source, done),
+                        value_unsigned(fn, type_of(fn, operand(fn, copy->call, 2)), piece->offset - done));
+    if (!piece->store) continue;
+    AlignedPointer place = build_aligned_offset(&builder, destination, piece->offset);
+    build_store(&builder, operand(fn, piece->store, 0), place.pointer, place.align_log2);
+  }
+  instruction_erase(fn, copy->call);
+  return true;
+}
+
 /* A `byval` argument is copied anyway, so it may come from where the temporary did. */
 static bool forward_arguments(Aliases *aliases, const Dominators *tree, Value call) {
   Function *fn = aliases->fn;
@@ -255,7 +311,7 @@ static bool simplify_copy(PassContext *context, Aliases *aliases, Value call) {
     instruction_erase(fn, call);
     return true;
   }
-  if (read_from_origin(&copy, writer)) return true;
+  if (read_from_origin(&copy, writer) || repeat_stores(&copy, writer)) return true;
   if (intrinsic_of(fn, call) != INTRINSIC_MEMMOVE || may_alias(aliases, &copy.destination, &copy.source))
     return false;
   Builder builder = builder_before(fn, call);

@@ -109,26 +109,6 @@ static Value compute_entry(Builder *builder, const Constant *entries, uint32_t l
                       type, false);
 }
 
-static Value load_entry(Builder *builder, const Constant *entries, uint32_t length, Value index) {
-  Function *fn = builder->fn;
-  Module *module = fn->module;
-  Type type = constant_type(module, entries[0]);
-  uint8_t align_log2 = type_layout(module, type)->align_log2;
-  Global table = global_create(module, symbol_intern(module, STRING("switch.table")),
-                               module->layout->globals_address_space);
-  GlobalRow *row = global_row(module, table);
-  row->value_type = type_array(module, type, length);
-  row->initializer = constant_aggregate(module, row->value_type, entries);
-  row->linkage = LINKAGE_PRIVATE;
-  row->unnamed_address = ADDRESS_UNNAMED;
-  row->is_constant = row->is_dso_local = true;
-  row->alignment = UINT64_C(1) << align_log2;
-  global_append(module, table, GLOBAL_VARIABLE);
-  Value base = value_constant(fn, row->address);
-  index = build_resize(builder, index, pointer_index_type(module, type_of(fn, base)), false);
-  return build_load(builder, type, build_gep(builder, type, base, index, GEP_FLAGS), align_log2);
-}
-
 bool build_lookup_tables(Flow *flow, Block block) {
   Function *fn = flow->fn;
   Lookup lookup = {.fn = fn, .terminator = block_terminator(fn, block), .block = block};
@@ -148,7 +128,10 @@ bool build_lookup_tables(Flow *flow, Block block) {
   FOR_EACH_PHI (phi, fn, lookup.join) {
     const Constant *entries = list_entries(&lookup, flow->arena, phi);
     Value entry = compute_entry(&builder, entries, lookup.length, index);
-    phi_add(fn, phi, entry ? entry : load_entry(&builder, entries, lookup.length, index), inside);
+    phi_add(fn, phi,
+            entry ? entry
+                  : build_table_lookup(&builder, STRING("switch.table"), entries, lookup.length, index),
+            inside);
   }
   flow_revisit_successors(flow, block);
   terminator_become_jump(fn, block, otherwise);

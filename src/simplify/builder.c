@@ -68,6 +68,35 @@ Value build_load(Builder *builder, Type type, Value address, uint8_t align_log2)
   return build(builder, (Operation){.op = OP_LOAD, .align_log2 = align_log2, .type = type}, &address, 1);
 }
 
+static Global table_holding(Module *module, String stem, Constant entries, uint8_t align_log2) {
+  Global table = (Global)map_get(&module->lookup_tables, entries);
+  if (global_row(module, table)->is_listed && global_row(module, table)->initializer == entries) return table;
+  table = global_create(module, symbol_intern(module, stem), module->layout->globals_address_space);
+  GlobalRow *row = global_row(module, table);
+  row->value_type = constant_type(module, entries);
+  row->initializer = entries;
+  row->linkage = LINKAGE_PRIVATE;
+  row->unnamed_address = ADDRESS_UNNAMED;
+  row->is_constant = row->is_dso_local = true;
+  row->alignment = UINT64_C(1) << align_log2;
+  global_append(module, table, GLOBAL_VARIABLE);
+  map_set(&module->arena, &module->lookup_tables, entries, table);
+  return table;
+}
+
+Value build_table_lookup(Builder *builder, String stem, const Constant *entries, uint32_t length,
+                         Value index) {
+  Function *fn = builder->fn;
+  Module *module = fn->module;
+  Type type = constant_type(module, entries[0]);
+  uint8_t align_log2 = type_layout(module, type)->align_log2;
+  Global table = table_holding(
+      module, stem, constant_aggregate(module, type_array(module, type, length), entries), align_log2);
+  Value base = value_constant(fn, global_row(module, table)->address);
+  index = build_resize(builder, index, pointer_index_type(module, type_of(fn, base)), false);
+  return build_load(builder, type, build_gep(builder, type, base, index, GEP_FLAGS), align_log2);
+}
+
 Value build_store(Builder *builder, Value value, Value address, uint8_t align_log2) {
   Operation operation = {.op = OP_STORE, .align_log2 = align_log2, .type = TYPE_VOID};
   return build_unfolded(builder, operation, (Value[]){value, address}, 2);

@@ -33,6 +33,9 @@ Value build_resize(Builder *builder, Value value, Type type, bool is_signed);
 /* `base + index * sizeof(element)` */
 Value build_gep(Builder *builder, Type element, Value base, Value index, Flags flags);
 Value build_load(Builder *builder, Type type, Value address, uint8_t align_log2);
+/* Loads an entry of a private constant array, which is named after `stem`. The index is unsigned. */
+Value build_table_lookup(Builder *builder, String stem, const Constant *entries, uint32_t length,
+                         Value index);
 Value build_store(Builder *builder, Value value, Value address, uint8_t align_log2);
 Value build_extract_element(Builder *builder, Value vector, uint32_t lane);
 Value build_insert_element(Builder *builder, Value vector, Value element, uint32_t lane);

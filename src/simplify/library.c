@@ -1,4 +1,6 @@
 /* Calls of the C library that an intrinsic, a few instructions or a constant can replace. */
+#include "simplify/library.h"
+
 #include "analysis/pointer.h"
 #include "fold/fold.h"
 #include "simplify/subject.h"
@@ -27,8 +29,8 @@ static Value become_intrinsic(const Call *call) {
 }
 
 static Value become_intrinsic_without_errno(const Call *call) {
-  bool never_fails =
-      call->variant == INTRINSIC_SQRT && !(float_classes(call->fn, call->arguments[0]) & CLASS_BELOW_ZERO);
+  bool never_fails = call->variant == INTRINSIC_SQRT &&
+                     !(defined_float_classes(call->fn, call->arguments[0]) & CLASS_BELOW_ZERO);
   return never_fails || !(call_memory_effects(call->fn, call->value) & MEMORY_WRITES_ALL)
              ? become_intrinsic(call)
              : NO_VALUE;
@@ -71,12 +73,15 @@ static bool constant_bytes_at(Function *fn, Value pointer, String *bytes) {
   return row->kind == CONSTANT_DATA || row->kind == CONSTANT_ZERO;
 }
 
-/* Without its NUL, which follows it. */
-static bool constant_text(const Call *call, uint32_t position, String *text) {
+bool constant_text_at(Function *fn, Value pointer, String *text) {
   String bytes;
-  if (!constant_bytes_at(call->fn, call->arguments[position], &bytes)) return false;
+  if (!constant_bytes_at(fn, pointer, &bytes)) return false;
   *text = (String){bytes.bytes, strnlen(bytes.bytes, bytes.length)};
   return text->length < bytes.length;
+}
+
+static bool constant_text(const Call *call, uint32_t position, String *text) {
+  return constant_text_at(call->fn, call->arguments[position], text);
 }
 
 static bool constant_count(const Call *call, uint32_t position, uint64_t *count) {
@@ -144,16 +149,31 @@ static Value compare(const Call *call) {
   return build_binary(call->builder, OP_SUB, left, first_byte(call, 1, call->type), 0);
 }
 
+/* For `strchr("+-", c) != NULL`. Any pointer that is not null will do as the result. */
+static Value test_membership(const Call *call, String members) {
+  enum { MOST_MEMBERS = 8 };
+  Builder *builder = call->builder;
+  if (members.length > MOST_MEMBERS || !is_only_tested_for_zero(call->fn, call->value)) return NO_VALUE;
+  Value byte = build_unary(builder, OP_FREEZE, build_resize(builder, call->arguments[1], TYPE_I8, false), 0);
+  Value is_member = value_bool(call->fn, false);
+  for (size_t i = 0; i < members.length; i++) {
+    Value member = value_unsigned(call->fn, TYPE_I8, (unsigned char)members.bytes[i]);
+    is_member = build_binary(builder, OP_OR, is_member, build_compare(builder, ICMP_EQ, byte, member), 0);
+  }
+  return build_select(builder, is_member, call->arguments[0], value_zero(call->fn, call->type));
+}
+
 static Value find_byte(const Call *call) {
   String bytes;
   uint64_t wanted, bound;
   if (call->variant & BOUNDED && !constant_count(call, 2, &bound)) return NO_VALUE;
   if (call->variant & BOUNDED && !bound) return value_zero(call->fn, call->type);
-  if (!constant_count(call, 1, &wanted)) return NO_VALUE;
   if (call->variant & BOUNDED ? !constant_bytes_at(call->fn, call->arguments[0], &bytes)
                               : !constant_text(call, 0, &bytes))
     return NO_VALUE;
   if (!(call->variant & BOUNDED)) bound = ++bytes.length;
+  if (!constant_count(call, 1, &wanted))
+    return bound <= bytes.length ? test_membership(call, (String){bytes.bytes, bound}) : NO_VALUE;
   const char *found = NULL;
   for (size_t i = 0; i < MIN(bound, bytes.length) && (!found || call->variant & FROM_END); i++)
     if (bytes.bytes[i] == (char)wanted) found = bytes.bytes + i;
@@ -306,30 +326,40 @@ static bool type_fits(Module *module, Type type, char letter, Type result) {
   return letter == 'f' ? type_is_float(type) : type == (letter == 'p' ? TYPE_PTR : result);
 }
 
-Value combine_library_call(Builder *builder, Value value) {
-  Function *fn = builder->fn;
+/* Null unless the call is of one of them. */
+static const LibraryFunction *called_function(const Function *fn, Value call) {
   Module *module = fn->module;
-  Global callee = call_target(fn, value);
-  const CallShapeRow *shape = call_shape_of(fn, value);
-  Call call = {.builder = builder, .fn = fn, .value = value, .type = type_of(fn, value)};
-  if (!callee || callee == fn->global || call.type == TYPE_VOID ||
-      global_is_local(global_row(module, callee)))
-    return NO_VALUE;
+  Global callee = call_target(fn, call);
+  const CallShapeRow *shape = call_shape_of(fn, call);
+  Type type = type_of(fn, call);
+  if (!callee || callee == fn->global || type == TYPE_VOID || global_is_local(global_row(module, callee)))
+    return NULL;
   String name = symbol_text(module, global_row(module, callee)->name);
-  if (string_starts_with(name, STRING("_Z")) ||
-      (type_is_float(call.type) && !remove_type_suffix(&name, call.type)))
-    return NO_VALUE;
+  if (string_starts_with(name, STRING("_Z")) || (type_is_float(type) && !remove_type_suffix(&name, type)))
+    return NULL;
   const LibraryFunction *function =
       bsearch(&name, functions, COUNT_OF(functions), sizeof *functions, compare_with_function);
   if (!function || strlen(function->signature) != shape->argument_count + 1 ||
       type_row(module, shape->function_type)->is_variadic ||
-      !type_fits(module, call.type, function->signature[0], call.type) ||
+      !type_fits(module, type, function->signature[0], type) ||
       !is_builtin_call(fn, shape, global_row(module, callee)))
-    return NO_VALUE;
+    return NULL;
   for (uint32_t i = 0; i < shape->argument_count; i++)
-    if (!type_fits(module, type_of(fn, call.arguments[i] = operand(fn, value, i)), function->signature[i + 1],
-                   call.type))
-      return NO_VALUE;
-  call.variant = function->variant;
+    if (!type_fits(module, type_of(fn, operand(fn, call, i)), function->signature[i + 1], type)) return NULL;
+  return function;
+}
+
+bool is_library_call(const Function *fn, Value value) {
+  return opcode_of(fn, value) == OP_CALL && is_ordinary_call(fn->module, *operation_of(fn, value)) &&
+         called_function(fn, value);
+}
+
+Value combine_library_call(Builder *builder, Value value) {
+  Function *fn = builder->fn;
+  const LibraryFunction *function = called_function(fn, value);
+  if (!function) return NO_VALUE;
+  Call call = {
+      .builder = builder, .fn = fn, .value = value, .type = type_of(fn, value), .variant = function->variant};
+  for (uint32_t i = 0; i < call_argument_count(fn, value); i++) call.arguments[i] = operand(fn, value, i);
   return function->replace(&call);
 }

@@ -149,3 +149,26 @@ define void @restored_stack_is_gone(ptr %to, i64 %n) {
   call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %kept, i64 40, i1 false)
   ret void
 }
+
+; CHECK-LABEL: @stores_are_repeated(
+; CHECK: store i64 %a, ptr %to
+; CHECK: store i32 %b,
+; CHECK: memcpy{{.*}}, i64 4, i1 false)
+define void @stores_are_repeated(ptr %to, ptr %from, i64 %a, i32 %b) {
+  %second = getelementptr inbounds i8, ptr %from, i64 8
+  store i32 %b, ptr %second
+  store i64 %a, ptr %from
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 16, i1 false)
+  ret void
+}
+
+; CHECK-LABEL: @repeated_store_may_be_overwritten(
+; CHECK: memcpy{{.*}}, i64 16, i1 false)
+define void @repeated_store_may_be_overwritten(ptr %to, ptr %from, ptr %other, i64 %a) {
+  %second = getelementptr inbounds i8, ptr %from, i64 8
+  store i64 %a, ptr %second
+  store i8 0, ptr %other
+  store i64 %a, ptr %from
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 16, i1 false)
+  ret void
+}
