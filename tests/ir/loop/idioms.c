@@ -3,6 +3,8 @@
 // RUN: nanopt -O2 --validate -S %t.ll | FileCheck %s
 // RUN: nanopt -Os -S %t.ll | FileCheck %s --check-prefix=SMALL
 // SMALL-NOT: crc.table
+// RUN: nanopt-cc -O2 -ffreestanding -S -emit-llvm %s -o - | FileCheck %s --check-prefix=ALONE
+// ALONE-NOT: @strlen
 #include <stdint.h>
 
 // The second entry of the table for CRC-32 is 0x77073096. Both spellings share the table.
@@ -127,13 +129,5 @@ const char *text_end(const char *text) {
 // CHECK: !llvm.loop
 const char *every_other_letter(const char *text) {
   while (*text) text += 2;
-  return text;
-}
-
-// CHECK-LABEL: @in_a_c_library(
-// CHECK-NOT: @strlen
-// CHECK: !llvm.loop
-__attribute__((no_builtin("strlen"))) const char *in_a_c_library(const char *text) {
-  while (*text) text++;
   return text;
 }
