@@ -9,6 +9,8 @@ enum {
   STEPS_PER_INPUT = 1500, /* On average. */
   RUN_SHARE = 16,         /* One run may take this fraction of all steps, and less once some have run out. */
   IMPATIENT_RUNS = 2,
+  ATTEMPTS_PER_INPUT = 4,
+
   MAX_SLOWDOWN = 50,
   SPARE_STEPS = 200000,
   DEFAULT_VSCALE = 2,
@@ -198,13 +200,20 @@ static TrialResult try_input(Check *check, Trial *trial, uint64_t seed, uint32_t
   return result;
 }
 
+/* An input that is of no use is replaced, if any has served. */
+static bool wants_input(const Check *check, uint64_t number) {
+  uint64_t wanted = check->options->input_count;
+  return check->steps_left > 0 && check->inputs < wanted &&
+         number < (check->inputs ? ATTEMPTS_PER_INPUT * wanted : wanted);
+}
+
 /* Returns whether it found a difference. */
 static bool try_inputs(Check *check) {
   String name = function_name(check->before);
   uint64_t seed = check->random = hash_bytes(check->options->seed, name.bytes, name.length);
   Buffer difference = {.heap = check->stack->heap};
   TrialResult result = TRIAL_USELESS;
-  for (uint32_t number = 0; number < check->options->input_count && check->steps_left > 0; number++) {
+  for (uint32_t number = 0; wants_input(check, number); number++) {
     Trial trial = {.arena = check->trial_arena,
                    .memory.arena = check->trial_arena,
 

@@ -69,12 +69,13 @@ static Bits familiar(Inputs *inputs, Type type) {
 static Bits wild_integer(Inputs *inputs, uint32_t width) {
   Bits near = (Bits)nudge(inputs);
   if (inputs->is_huge && !one_in(inputs, 4))
-    return bits_sign(width) + random_bits(&inputs->random, 1 + below(inputs, width)) * near;
+    return bits_sign(width) +
+           random_bits(&inputs->random, 1 + below(inputs, one_in(inputs, 2) ? 2 : width)) * near;
   switch (below(inputs, 12)) {
   case 0: return near;
-  case 1: return bits_sign(width) + near;
+  case 1: return bits_sign(width) + below(inputs, 5) - 2;
   case 2: return (Bits)below(inputs, 17) - 8;
-  case 3: return below(inputs, width + 1);
+  case 3: return one_in(inputs, 3) ? width - 1 + near : below(inputs, width + 1);
   case 4: {
     Bits power = (Bits)1 << below(inputs, width);
     return (one_in(inputs, 3) ? -power : power) + near;
@@ -252,8 +253,12 @@ static Lane draw_lane(Inputs *inputs, Machine *machine, AttributeSet attributes,
                       bits_from_words(constant_words(bound), slot->width) + below(inputs, 3) - 1);
   }
   if (!inputs->longest || slot->width == 1) return wild_number(inputs, slot);
-  if (slot->kind == KIND_INTEGER && slot->width > 8 && !one_in(inputs, 8))
-    return tame_number(inputs, slot, length(inputs));
+  if (slot->kind == KIND_INTEGER && slot->width > 8 && !one_in(inputs, 8)) {
+    /* A loop may also run from an argument to a fixed end. */
+    int64_t count = length(inputs), end = one_in(inputs, 4) ? (int32_t)familiar(inputs, NO_TYPE) : 0;
+    return tame_number(inputs, slot, end > count ? end - count : count);
+  }
+
   return draw_element(inputs, machine, slot);
 }
 
