@@ -51,7 +51,7 @@ nanopt_status nanopt_set_option(nanopt_context *context, const char *option);
 /* Reads and verifies a module, as text or bitcode, in place of the previous one. Messages call it `name`. */
 nanopt_status nanopt_read(nanopt_context *context, nanopt_bytes input, const char *name);
 
-/* Says now and then how many bytes of a long text `nanopt_read` has finished with. They must stay readable,
+/* Says now and then how many bytes of a long input `nanopt_read` has finished with. They must stay readable,
  * but the pages of a mapped file can be given back. */
 typedef void nanopt_progress_callback(void *state, size_t finished);
 void nanopt_on_progress(nanopt_context *context, nanopt_progress_callback *callback, void *state);

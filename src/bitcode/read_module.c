@@ -275,6 +275,7 @@ static void read_module_part(ModuleReader *state) {
   case BLOCK_SYNC_SCOPES: read_symbols(reader, reader->stream.code == BLOCK_SYNC_SCOPES); break;
   case BLOCK_FUNCTION:
     if (state->bodies_read == state->definitions.count) fail(reader, "there are more bodies than functions");
+    module_report_progress(reader->module, reader->stream.start / 8);
     bitcode_read_function(reader, state->definitions.items[state->bodies_read++]);
     break;
   default: stream_skip(&reader->stream); /* Offsets of bodies, orders of use lists, and summaries. */

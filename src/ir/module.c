@@ -37,3 +37,9 @@ Symbol symbol_find(const Module *module, String text) {
   SymbolRow head = {(uint32_t)text.length};
   return pool_find(&module->symbols, (RowBytes){&head, sizeof head, text.bytes, text.length});
 }
+
+void module_report_progress(Module *module, size_t finished) {
+  enum { INTERVAL = 512 * 1024 };
+  if (module->on_progress && finished >= module->reported_progress + INTERVAL)
+    module->on_progress(module->progress_state, module->reported_progress = finished);
+}

@@ -30,6 +30,7 @@ struct Module {
   /* If set, a reader tells it now and then how many bytes of the input it has finished with. */
   void (*on_progress)(void *state, size_t finished);
   void *progress_state;
+  size_t reported_progress;
 
   Pool symbols, types, constants, globals, comdats, metadata;
   Pool attachments, attribute_sets, attribute_lists, call_shapes, index_paths;
@@ -51,6 +52,7 @@ struct Module {
 
 /* The module lives in the heap, and dies with it. */
 Module *module_create(Heap *heap);
+void module_report_progress(Module *module, size_t finished);
 
 typedef struct SymbolRow {
   uint32_t length;

@@ -93,16 +93,6 @@ static void parse_entity(Parser *parser, Buffer *assembly) {
   else fail_expecting(parser, "a definition or a declaration");
 }
 
-/* Returns the latest offset reported. */
-static size_t report_progress(const Parser *parser, size_t reported) {
-  enum { INTERVAL = 512 * 1024 };
-  const Module *module = parser->module;
-  size_t finished = (size_t)(parser->lexer.token.start - parser->lexer.text.bytes);
-  if (!module->on_progress || finished - reported < INTERVAL) return reported;
-  module->on_progress(module->progress_state, finished);
-  return finished;
-}
-
 static void parse_module(Parser *parser) {
   Module *module = parser->module;
   advance(parser);
@@ -110,7 +100,8 @@ static void parse_module(Parser *parser) {
   parse_preamble(parser);
   Buffer assembly = {.heap = module->heap};
   ArenaMark mark = arena_mark(&module->scratch);
-  for (size_t reported = 0; !at(parser, TOKEN_END); reported = report_progress(parser, reported)) {
+  while (!at(parser, TOKEN_END)) {
+    module_report_progress(parser->module, (size_t)(parser->lexer.token.start - parser->lexer.text.bytes));
     parse_entity(parser, &assembly);
     arena_release(&module->scratch, mark);
   }
