@@ -102,15 +102,26 @@ static void keep_progress(void *latest, size_t finished) {
   *(size_t *)latest = finished;
 }
 
-TEST(reading_a_long_text_reports_progress) {
+TEST(reading_a_long_input_reports_progress) {
   enum { SIZE = 2000000 };
   static char text[SIZE + 64];
   size_t length = 0, finished = 0;
-  while (length < SIZE) length += (size_t)sprintf(text + length, "declare void @f%zu()\n", length);
+  while (length < SIZE)
+    length += (size_t)sprintf(text + length, "define void @f%zu() { ret void }\n", length);
   nanopt_context *context = nanopt_create();
   nanopt_on_progress(context, keep_progress, &finished);
   assert_int_equal(nanopt_read(context, bytes_of(text), "long.ll"), NANOPT_OK);
   assert_in_range(finished, length / 2, length);
+
+  nanopt_context *second = nanopt_create();
+  nanopt_bytes bitcode;
+  finished = 0;
+  nanopt_on_progress(second, keep_progress, &finished);
+  assert_int_equal(nanopt_write(context, NANOPT_BITCODE, &bitcode), NANOPT_OK);
+  assert_int_equal(nanopt_read(second, bitcode, "long.bc"), NANOPT_OK);
+  assert_in_range(finished, 1, bitcode.size);
+  nanopt_destroy(second);
+
   nanopt_destroy(context);
 }
 
@@ -170,7 +181,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_bad_argument_keeps_the_module_and_bad_input_drops_it),
       cmocka_unit_test(a_context_can_read_its_own_output),
-      cmocka_unit_test(reading_a_long_text_reports_progress),
+      cmocka_unit_test(reading_a_long_input_reports_progress),
       cmocka_unit_test(any_allocation_may_fail),
       cmocka_unit_test(contexts_on_separate_threads_agree),
   };
