@@ -20,10 +20,6 @@ static Metadata location_inlined_at(Module *module, Metadata location, Metadata 
   return (is_distinct ? metadata_distinct : metadata_novel)(module, METADATA_LOCATION, fields, row->count);
 }
 
-static Metadata inlined_at_of(const Module *module, Metadata location) {
-  return debug_reference(module, location, DI_LOCATION_INLINED_AT);
-}
-
 /* A copy of a chain of calls that were inlined into the callee, with this call at its far end. */
 static Metadata extend_chain(Relocator *relocator, Metadata chain) {
   Module *module = relocator->fn->module;

@@ -101,6 +101,11 @@ static inline uint64_t debug_wide(const MetadataRow *row, uint32_t position) {
 
 /* A uniqued DILocation. */
 Metadata debug_location(Module *module, uint32_t line, uint32_t column, Metadata scope, Metadata inlined_at);
+
+/* The location of the call that was inlined to give this one, which may be none. */
+static inline Metadata inlined_at_of(const Module *module, Metadata location) {
+  return location ? debug_reference(module, location, DI_LOCATION_INLINED_AT) : NO_METADATA;
+}
 /* The DISubprogram that is, or encloses, a local scope; none if the chain of scopes leads elsewhere. */
 Metadata debug_scope_subprogram(const Module *module, Metadata scope);
 

@@ -21,10 +21,6 @@ typedef struct Pruning {
   Array(Mention) mentions;
 } Pruning;
 
-static Metadata inlined_at(const Function *fn, Metadata location) {
-  return location ? debug_reference(fn->module, location, DI_LOCATION_INLINED_AT) : NO_METADATA;
-}
-
 static void find_calls_with_code(Pruning *pruning) {
   const Function *fn = pruning->fn;
   Metadata previous = NO_METADATA;
@@ -35,7 +31,7 @@ static void find_calls_with_code(Pruning *pruning) {
         intrinsic == INTRINSIC_LIFETIME_END)
       continue;
     previous = location;
-    while ((location = inlined_at(fn, location)) && !map_get(&pruning->calls_with_code, location))
+    while ((location = inlined_at_of(fn->module, location)) && !map_get(&pruning->calls_with_code, location))
       map_set(pruning->arena, &pruning->calls_with_code, location, true);
   }
 }
@@ -52,7 +48,7 @@ static bool have_same_values(Function *fn, Record a, Record b) {
 static void prune_record(Pruning *pruning, Record record, Value instruction) {
   Function *fn = pruning->fn;
   RecordRow *row = record_row(fn, record);
-  Metadata call = inlined_at(fn, row->location);
+  Metadata call = inlined_at_of(fn->module, row->location);
   if (call && !map_get(&pruning->calls_with_code, call)) {
     row->kind = RECORD_ERASED;
     return;

@@ -44,8 +44,8 @@ static void check_location(Verifier *verifier, Metadata location) {
   require_kind(verifier, location, METADATA_LOCATION, "a location");
   check_metadata_graph(verifier, location, true);
   if (!verifier->subprogram) return;
-  for (uint32_t steps = 0; debug_reference(module, location, DI_LOCATION_INLINED_AT); steps++) {
-    location = debug_reference(module, location, DI_LOCATION_INLINED_AT);
+  for (uint32_t steps = 0; inlined_at_of(module, location); steps++) {
+    location = inlined_at_of(module, location);
     require_kind(verifier, location, METADATA_LOCATION, "'inlinedAt'");
     require(verifier, steps < module->metadata.rows.count, "locations cannot be inlined at each other");
   }
@@ -59,9 +59,7 @@ static void check_location(Verifier *verifier, Metadata location) {
 static void check_parameter_number(Verifier *verifier, Metadata variable, Metadata location) {
   const Module *module = verifier->module;
   uint32_t number = debug_number(module, variable, DI_LOCAL_ARG);
-  if (!number || number > UINT16_MAX || !verifier->subprogram ||
-      debug_reference(module, location, DI_LOCATION_INLINED_AT))
-    return;
+  if (!number || number > UINT16_MAX || !verifier->subprogram || inlined_at_of(module, location)) return;
   array_extend(&verifier->arena, &verifier->parameter_variables, number);
   Metadata *known = &verifier->parameter_variables.items[number - 1];
   require(verifier, !*known || *known == variable, "two variables describe parameter %u", number);
