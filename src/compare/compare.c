@@ -10,7 +10,6 @@ enum {
   RUN_SHARE = 16,         /* One run may take this fraction of all steps, and less once some have run out. */
   IMPATIENT_RUNS = 2,
   ATTEMPTS_PER_INPUT = 4,
-
   MAX_SLOWDOWN = 50,
   SPARE_STEPS = 200000,
   DEFAULT_VSCALE = 2,
@@ -214,10 +213,8 @@ static bool try_inputs(Check *check) {
   Buffer difference = {.heap = check->stack->heap};
   TrialResult result = TRIAL_USELESS;
   for (uint32_t number = 0; wants_input(check, number); number++) {
-    Trial trial = {.arena = check->trial_arena,
-                   .memory.arena = check->trial_arena,
-
-                   .difference = &difference};
+    Trial trial = {
+        .arena = check->trial_arena, .memory.arena = check->trial_arena, .difference = &difference};
     result = try_input(check, &trial, seed, number);
     arena_release(check->trial_arena, (ArenaMark){0});
 

@@ -258,7 +258,6 @@ static Lane draw_lane(Inputs *inputs, Machine *machine, AttributeSet attributes,
     int64_t count = length(inputs), end = one_in(inputs, 4) ? (int32_t)familiar(inputs, NO_TYPE) : 0;
     return tame_number(inputs, slot, end > count ? end - count : count);
   }
-
   return draw_element(inputs, machine, slot);
 }
 

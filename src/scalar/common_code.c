@@ -57,11 +57,9 @@ bool hoist_common_code(Flow *flow, Block head) {
     return false;
   bool changed = false;
   unsigned skipped = 0;
-
   FOR_EACH_INSTRUCTION (model, fn, left) {
     bool may_move = flow->shares_code || opcode_has(opcode_of(fn, model), OPCODE_PURE);
     Value twin = may_move ? find_leading_twin(fn, model, right) : NO_VALUE;
-
     if (!twin || find_leading_twin(fn, model, left) != model) {
       if (++skipped == LIMIT_NEARBY) break;
       continue;

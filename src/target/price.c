@@ -28,7 +28,6 @@ static Price price_of_intrinsic(const Target *target, Intrinsic intrinsic, bool 
   case INTRINSIC_CTLZ:
   case INTRINSIC_CTTZ: return (Price){1, target_has(target, TARGET_MASK_REGISTERS) ? EMULATED : 4 * EMULATED};
   case INTRINSIC_CTPOP:
-
   case INTRINSIC_FSHL:
   case INTRINSIC_FSHR:
   case INTRINSIC_FPTOSI_SAT:
