@@ -1,7 +1,7 @@
 /* The type suffixes of intrinsics that nanopt does not model. Text may leave them out or get them wrong.
  *
- * Only families that belong to no one target are listed. Any other name stays as it is, and the LLVM that
- * reads the output corrects it. */
+ * Listed are the families that belong to no one target, and intrinsics that older IR spells otherwise. Any
+ * other name stays as it is, and the LLVM that reads the output corrects it. */
 #include "upgrade/upgrade.h"
 
 #include "ir/intrinsic.h"
@@ -46,6 +46,14 @@ static const Overloads overloads[] = {
     {"vector.partial.reduce. experimental.vector.histogram. experimental.vector.match", "01"},
     {"experimental.vector.extract.last.active experimental.get.vector.length", "0"},
     {"experimental.cttz.elts", "r0"},
+
+    {"eh.typeid.for", "0"},
+    {"thread.pointer ppc.fnmsub", "r"},
+    {"amdgcn.readfirstlane amdgcn.readlane amdgcn.writelane amdgcn.mul.i24 amdgcn.mul.u24", "r"},
+    {"amdgcn.permlane16 amdgcn.permlanex16 amdgcn.permlane64 amdgcn.s.sendmsg.rtn", "r"},
+    {"amdgcn.frexp.exp", "r0"},
+    {"wasm.relaxed.laneselect wasm.relaxed.madd wasm.relaxed.nmadd", "r"},
+    {"wasm.relaxed.dot.i8x16.i7x16.signed wasm.relaxed.dot.i8x16.i7x16.add.signed", ""},
 };
 
 /* The length of the name without its suffixes, if it is `listed` or one of that family; otherwise 0. Past the

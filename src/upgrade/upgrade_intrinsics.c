@@ -67,20 +67,22 @@ RecordKind record_kind_of_intrinsic(String name) {
   return RECORD_ERASED;
 }
 
-/* Some were once experimental. */
-static Intrinsic intrinsic_from_old_name(Module *module, String name) {
+/* What the name may have become, or nothing. It counts only if nanopt knows an intrinsic by it. */
+static String renamed(Module *module, String name) {
   static const struct {
     const char *old, *new;
   } prefixes[] = {{"llvm.experimental.vector.reduce.v2.", "llvm.vector.reduce."},
                   {"llvm.experimental.vector.", "llvm.vector."},
-                  {"llvm.experimental.stepvector", "llvm.stepvector"}};
+                  {"llvm.experimental.stepvector", "llvm.stepvector"},
+                  {"llvm.wasm.fma.", "llvm.wasm.relaxed.madd."},
+                  {"llvm.wasm.fms.", "llvm.wasm.relaxed.nmadd."},
+                  {"llvm.wasm.", "llvm.wasm.relaxed."}};
   for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
     if (!string_starts_with(name, string_from(prefixes[i].old))) continue;
     String rest = string_skip(name, strlen(prefixes[i].old));
-    return intrinsic_from_name(
-        arena_format(&module->scratch, "%s%.*s", prefixes[i].new, STRING_ARGUMENTS(rest)));
+    return arena_format(&module->scratch, "%s%.*s", prefixes[i].new, STRING_ARGUMENTS(rest));
   }
-  return INTRINSIC_UNKNOWN;
+  return (String){0};
 }
 
 /* The old position of a parameter, which is past the old ones if it was added. */
@@ -101,16 +103,23 @@ static void upgrade_type(Module *module, Outdated *outdated) {
   }
 }
 
-/* Without a new name, nanopt cannot tell what it is today. */
-static Outdated current_form(Module *module, Symbol name, Type type) {
-  String text = symbol_text(module, name);
-  Outdated form = {.name = name, .intrinsic = intrinsic_from_name(text), .type = type};
-  if (form.intrinsic == INTRINSIC_UNKNOWN) form.intrinsic = intrinsic_from_old_name(module, text);
+static Outdated form_under_name(Module *module, String name, Type type) {
+  Outdated form = {.intrinsic = intrinsic_from_name(name), .type = type};
   upgrade_type(module, &form);
   form.new_name =
       symbol_intern(module, form.intrinsic == INTRINSIC_UNKNOWN
-                                ? unmodelled_intrinsic_name(module, text, type)
+                                ? unmodelled_intrinsic_name(module, name, type)
                                 : intrinsic_name(module, &module->scratch, form.intrinsic, form.type));
+  return form;
+}
+
+/* Without a new name, nanopt cannot tell what it is today. */
+static Outdated current_form(Module *module, Symbol name, Type type) {
+  String text = symbol_text(module, name);
+  Outdated form = form_under_name(module, text, type);
+  String other = form.new_name ? (String){0} : renamed(module, text);
+  if (other.length) form = form_under_name(module, other, type);
+  form.name = name;
   return form;
 }
 
