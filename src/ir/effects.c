@@ -20,11 +20,28 @@ static bool is_volatile_transfer(const Function *fn, Value call) {
   }
 }
 
+static bool is_unmodelled_in(const Function *fn, Value call, const char *family) {
+  return intrinsic_of(fn, call) == INTRINSIC_UNKNOWN &&
+         string_starts_with(symbol_text(fn->module, global_row(fn->module, call_target(fn, call))->name),
+                            string_from(family));
+}
+
 static bool must_precede_return(const Function *fn, Value call) {
   return operation_of(fn, call)->tail == TAIL_MUST ||
-         (intrinsic_of(fn, call) == INTRINSIC_UNKNOWN &&
-          string_starts_with(symbol_text(fn->module, global_row(fn->module, call_target(fn, call))->name),
-                             STRING("llvm.experimental.deoptimize")));
+         is_unmodelled_in(fn, call, "llvm.experimental.deoptimize");
+}
+
+/* LLVM knows which intrinsics of GPUs are convergent, so people who write their declarations need not say. A
+ * declaration with `nocallback` or `speculatable` is taken to be complete. */
+static bool may_be_implicitly_convergent(const Function *fn, Value call) {
+  static const char *const families[] = {"llvm.nvvm.", "llvm.amdgcn.", "llvm.r600.", "llvm.spv.", "llvm.dx."};
+  if (intrinsic_of(fn, call) != INTRINSIC_UNKNOWN ||
+      call_has(fn, call, SLOT_FUNCTION, ATTRIBUTE_NOCALLBACK) ||
+      call_has(fn, call, SLOT_FUNCTION, ATTRIBUTE_SPECULATABLE))
+    return false;
+  for (size_t i = 0; i < COUNT_OF(families); i++)
+    if (is_unmodelled_in(fn, call, families[i])) return true;
+  return false;
 }
 
 static Effects call_effects(const Function *fn, Value call) {
@@ -38,7 +55,7 @@ static Effects call_effects(const Function *fn, Value call) {
   if (!HAS(ATTRIBUTE_NOUNWIND)) effects |= EFFECT_UNWINDS;
   if (!HAS(ATTRIBUTE_WILLRETURN)) effects |= EFFECT_HANGS;
   if (!HAS(ATTRIBUTE_SPECULATABLE) || call_shape_of(fn, call)->bundle_count) effects |= EFFECT_TRAPS;
-  if (HAS(ATTRIBUTE_CONVERGENT)) effects |= EFFECT_CONVERGENT;
+  if (HAS(ATTRIBUTE_CONVERGENT) || may_be_implicitly_convergent(fn, call)) effects |= EFFECT_CONVERGENT;
 #undef HAS
   MemoryEffects memory = call_memory_effects(fn, call);
   if (memory & MEMORY_READS_ALL) effects |= EFFECT_READS;
@@ -100,7 +117,8 @@ bool can_duplicate(const Function *fn, Value instruction) {
   if (type_of(fn, instruction) == TYPE_TOKEN || op == OP_INDIRECTBR || op == OP_CALLBR) return false;
   if (!is_call(fn, instruction)) return true;
   return !call_has(fn, instruction, SLOT_FUNCTION, ATTRIBUTE_NODUPLICATE) &&
-         !call_has(fn, instruction, SLOT_FUNCTION, ATTRIBUTE_CONVERGENT);
+         !call_has(fn, instruction, SLOT_FUNCTION, ATTRIBUTE_CONVERGENT) &&
+         !may_be_implicitly_convergent(fn, instruction);
 }
 
 static bool indexes_struct(const Function *fn, Value gep, uint32_t position) {
