@@ -18,15 +18,17 @@ static void raise_if(Work *work, bool condition, unsigned exceptions) {
 
 static Float flush(Work *work, Float a, Side side) {
   PrimitiveKind kind = work->computation->primitive.kind;
-  if (kind < PRIMITIVE_FADD || !float_is_subnormal(a)) return a;
+  /* Processors differ on whether they flush a result that is normal only after rounding. */
+  bool is_barely_normal = side == SIDE_OUTPUT && work->environment.raised & FLOAT_UNDERFLOW &&
+                          !float_is_subnormal(a) && !float_is_zero(a);
+  if (kind < PRIMITIVE_FADD || !(float_is_subnormal(a) || is_barely_normal)) return a;
   DenormalMode mode = attributes_denormal_mode(work->computation->module, work->computation->attributes,
                                                a.format == FLOAT_SINGLE, side);
   if (mode == DENORMAL_IEEE) return a;
-  raise_if(work, mode == DENORMAL_DYNAMIC || kind > PRIMITIVE_CANONICALIZE, FLOAT_UNSPECIFIED);
+  bool may_stay = mode == DENORMAL_DYNAMIC || is_barely_normal;
+  raise_if(work, may_stay || kind > PRIMITIVE_CANONICALIZE, FLOAT_UNSPECIFIED);
   raise_if(work, side == SIDE_OUTPUT, FLOAT_UNDERFLOW | FLOAT_INEXACT);
-  return mode == DENORMAL_DYNAMIC
-             ? a
-             : float_zero(a.format, mode == DENORMAL_PRESERVE_SIGN && float_is_negative(a));
+  return may_stay ? a : float_zero(a.format, mode == DENORMAL_PRESERVE_SIGN && float_is_negative(a));
 }
 
 /* ---- Primitives that take more than a line ---- */

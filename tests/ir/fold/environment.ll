@@ -52,6 +52,9 @@ define void @flushed_results(ptr %out) "denormal-fp-math"="preserve-sign,ieee" {
   store double %v1, ptr %out ; CHECK: store double -0.000000e+00,
   %v2 = fmul double 0x8000000000000, 2.0
   store double %v2, ptr %out ; CHECK: store double 0x10000000000000,
+  ; This rounds up to the least normal number, but x86 gives 0.
+  %v3 = fmul double 0x10000000000000, 0x3FEFFFFFFFFFFFFF
+  store double %v3, ptr %out ; CHECK: store double %v3,
   ret void
 }
 

@@ -97,6 +97,10 @@ define void @gpu(ptr %out) {
   store float %v4, ptr %out ; CHECK: store float -0.000000e+00,
   %v5 = call float @llvm.nvvm.div.rn.f(float 0.0, float 0.0)
   store float %v5, ptr %out ; CHECK: store float %v5,
+  %v6 = call float @llvm.nvvm.mul.rn.ftz.f(float 0x3810000000000000, float 0x3FEFFFFFE0000000)
+  store float %v6, ptr %out ; CHECK: store float %v6,
+  %v7 = call float @llvm.nvvm.mul.rn.f(float 0x3810000000000000, float 0x3FEFFFFFE0000000)
+  store float %v7, ptr %out ; CHECK: store float 0x3810000000000000,
   ret void
 }
 
