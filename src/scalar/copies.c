@@ -82,22 +82,22 @@ typedef struct Piece {
 } Piece;
 
 /* Adds the store in the order of offsets, unless it is no plain part of the source or a later one overlaps
- * it. */
-static bool add_piece(const Copy *copy, Value store, Piece *pieces, uint32_t *count) {
+ * it. Returns how many bytes it added. */
+static uint64_t add_piece(const Copy *copy, Value store, Piece *pieces, uint32_t *count) {
   Function *fn = copy->aliases->fn;
   if (opcode_of(fn, store) != OP_STORE || !is_plain_access(fn, store) ||
       !type_is_bytes(fn->module, access_type(fn, store)))
-    return false;
+    return 0;
   Location written = location_of(fn, store);
   Piece piece = {.store = store, .size = written.size};
-  if (!location_covers(&copy->source, &written, &piece.offset)) return false;
+  if (!location_covers(&copy->source, &written, &piece.offset)) return 0;
   for (uint32_t i = 0; i < *count; i++)
     if (pieces[i].offset < piece.offset + piece.size && piece.offset < pieces[i].offset + pieces[i].size)
-      return false;
+      return 0;
   uint32_t place = (*count)++;
   for (; place && pieces[place - 1].offset > piece.offset; place--) pieces[place] = pieces[place - 1];
   pieces[place] = piece;
-  return true;
+  return piece.size;
 }
 
 /* t.a = x; t.b = y; u = t  becomes  ...; u.a = x; u.b = y.  One wide load of several recent stores would
@@ -108,8 +108,10 @@ static bool repeat_stores(Copy *copy, Value writer) {
   uint32_t count = 0;
   uint64_t left = copy->source.size;
   if (intrinsic_of(fn, copy->call) != INTRINSIC_MEMCPY || left > LIMIT_VALUE_BYTES / 2) return false;
-  while (left && count < LIMIT_FORWARDED_STORES && add_piece(copy, writer, pieces, &count)) {
-    left -= type_store_size(fn->module, access_type(fn, writer));
+  while (left && count < LIMIT_FORWARDED_STORES) {
+    uint64_t added = add_piece(copy, writer, pieces, &count);
+    if (!added) break;
+    left -= added;
     if (left) writer = last_writer(copy->aliases, dominators_of(copy->context, fn), writer, &copy->source);
   }
   if (2 * left >= copy->source.size) return false;

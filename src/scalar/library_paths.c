@@ -63,8 +63,7 @@ static Value build_difference(Builder *builder, Value call, uint64_t offset) {
   Value bytes[2];
   for (uint32_t i = 0; i < 2; i++) {
     Value address = build_byte_offset(builder, operand(builder->fn, call, i), offset);
-    bytes[i] =
-        build_resize(builder, build_load(builder, TYPE_I8, address, 0), type_of(builder->fn, call), false);
+    bytes[i] = build_load_byte(builder, type_of(builder->fn, call), address);
   }
   return build_binary(builder, OP_SUB, bytes[0], bytes[1], FLAG_NSW);
 }

@@ -68,6 +68,10 @@ Value build_load(Builder *builder, Type type, Value address, uint8_t align_log2)
   return build(builder, (Operation){.op = OP_LOAD, .align_log2 = align_log2, .type = type}, &address, 1);
 }
 
+Value build_load_byte(Builder *builder, Type type, Value address) {
+  return build_resize(builder, build_load(builder, TYPE_I8, address, 0), type, false);
+}
+
 static Global table_holding(Module *module, String stem, Constant entries, uint8_t align_log2) {
   Global table = (Global)map_get(&module->lookup_tables, entries);
   if (global_row(module, table)->is_listed && global_row(module, table)->initializer == entries) return table;

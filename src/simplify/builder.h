@@ -33,6 +33,8 @@ Value build_resize(Builder *builder, Value value, Type type, bool is_signed);
 /* `base + index * sizeof(element)` */
 Value build_gep(Builder *builder, Type element, Value base, Value index, Flags flags);
 Value build_load(Builder *builder, Type type, Value address, uint8_t align_log2);
+/* An unsigned byte, widened to the type. */
+Value build_load_byte(Builder *builder, Type type, Value address);
 /* Loads an entry of a private constant array, which is named after `stem`. The index is unsigned. */
 Value build_table_lookup(Builder *builder, String stem, const Constant *entries, uint32_t length,
                          Value index);

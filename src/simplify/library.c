@@ -92,11 +92,6 @@ static Value size_value(const Call *call, uint64_t size) {
   return value_unsigned(call->fn, pointer_index_type(call->fn->module, TYPE_PTR), size);
 }
 
-static Value first_byte(const Call *call, uint32_t position, Type type) {
-  return build_resize(call->builder, build_load(call->builder, TYPE_I8, call->arguments[position], 0), type,
-                      false);
-}
-
 /* The place in the first argument that `found` is in its constant text, or null. */
 static Value found_pointer(const Call *call, String text, const char *found) {
   if (!found) return value_zero(call->fn, call->type);
@@ -124,7 +119,9 @@ static Value length(const Call *call) {
   if (call->variant & BOUNDED && !constant_count(call, 1, &bound)) return NO_VALUE;
   if (!bound) return value_zero(call->fn, call->type);
   if (!constant_bytes_at(call->fn, call->arguments[0], &bytes))
-    return is_only_tested_for_zero(call->fn, call->value) ? first_byte(call, 0, call->type) : NO_VALUE;
+    return is_only_tested_for_zero(call->fn, call->value)
+               ? build_load_byte(call->builder, call->type, call->arguments[0])
+               : NO_VALUE;
   size_t count = strnlen(bytes.bytes, MIN(bytes.length, bound));
   return count < bytes.length || count == bound ? value_unsigned(call->fn, call->type, count) : NO_VALUE;
 }
@@ -145,8 +142,9 @@ static Value compare(const Call *call) {
   bool one_is_empty =
       call->variant & STOPS_AT_NUL && ((a.length && !a.bytes[0]) || (b.length && !b.bytes[0]));
   if (bound != 1 && !one_is_empty) return NO_VALUE;
-  Value left = first_byte(call, 0, call->type);
-  return build_binary(call->builder, OP_SUB, left, first_byte(call, 1, call->type), 0);
+  Value left = build_load_byte(call->builder, call->type, call->arguments[0]);
+  return build_binary(call->builder, OP_SUB, left,
+                      build_load_byte(call->builder, call->type, call->arguments[1]), 0);
 }
 
 /* For `strchr("+-", c) != NULL`. Any pointer that is not null will do as the result. */
