@@ -55,9 +55,15 @@ def cost_of(command: Command) -> Cost:
     return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - start)
 
 
-def race(rounds: int, *commands: Command) -> list[Cost]:
-    """Each command's least cost. They take turns, so that a busy spell slows them all."""
+def race(rounds: int, *commands: Command, on_one_core: bool = True) -> list[Cost]:
+    """Each command's least cost. They take turns, so that a busy spell slows them all.
+
+    Left to itself, the scheduler may give each command a core of its own, and cores differ in speed.
+    """
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)} if on_one_core else cores)
     turns = [[cost_of(command) for command in commands] for _ in range(rounds)]
+    os.sched_setaffinity(0, cores)
     return [
         Cost(min(cost.cpu_seconds for cost in costs), min(cost.wall_seconds for cost in costs))
         for costs in zip(*turns)

@@ -91,9 +91,8 @@ def race_formats(settings: Settings) -> None:
 def race_compiler(settings: Settings) -> None:
     for source in sources(settings):
         arguments: Command = [*flags_for(source), "-c", source, "-o", settings.scratch / "program.o"]
-        ours, theirs = race(
-            rounds_for(settings, source), [settings.build / "nanopt-cc", *arguments], ["clang-22", *arguments]
-        )
+        commands: list[Command] = [[settings.build / "nanopt-cc", *arguments], ["clang-22", *arguments]]
+        ours, theirs = race(rounds_for(settings, source), *commands, on_one_core=False)
         elapsed, cpu = ours.wall_seconds / theirs.wall_seconds, ours.cpu_seconds / theirs.cpu_seconds
         print(
             f"{source.name:13}{ours.wall_seconds:7.3f} s {elapsed:.2f}x clang's time ({cpu:.2f}x in CPU time)"
