@@ -21,7 +21,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev stress", description=__doc__)
     parser.add_argument("--build", type=Path, default=Path("build"), help=argparse.SUPPRESS)
     parser.add_argument("--llvm-tests", metavar="FOLDER", help="LLVM's `test` folder, for a full run")
-    parser.add_argument("suite", nargs="?", choices=SUITES)
+    parser.add_argument("suite", nargs="?", choices=[*SUITES, "gpu"], help="gpu runs only if it is named")
     parser.add_argument("arguments", nargs=argparse.REMAINDER, help="for that suite")
     options = parser.parse_args()
     if options.suite:
