@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(nanopt VERSION 0.1.0 DESCRIPTION "A small, fast optimizer for LLVM IR" LANGUAGES C)
 
 option(NANOPT_TESTS "Build the unit tests (needs cmocka)" OFF)

@@ -7,19 +7,10 @@ include_directories(SYSTEM ${NANOPT_MPFR_HEADERS})
 set(core_libraries ${NANOPT_MPFR} ${NANOPT_GMP} m)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
+include(cmake/Rules.cmake)
 
-# A code generator writes into generated/, which is on the include path. It edits `core_sources`, and makes
-# `nanopt_generated` depend on any header that it writes, so that the linters find it.
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated)
-add_custom_target(nanopt_generated)
-file(GLOB generators CONFIGURE_DEPENDS cmake/Rules.cmake)
-foreach(generator IN LISTS generators)
-  include(${generator})
-endforeach()
-
-add_library(nanopt_objects OBJECT ${core_sources})
+add_library(nanopt_objects OBJECT ${core_sources} ${rule_tables})
 set_source_files_properties(src/api/nanopt.c PROPERTIES COMPILE_DEFINITIONS NANOPT_VERSION="${PROJECT_VERSION}")
-add_dependencies(nanopt_objects nanopt_generated)
 
 # The core as one ordinary object. Link-time optimization runs here, once, and not for each program.
 set(merged_core ${PROJECT_BINARY_DIR}/core.o)

@@ -16,9 +16,10 @@ set_target_properties(nanopt_static PROPERTIES EXPORT_NAME static)
 target_link_libraries(nanopt_static INTERFACE "$<BUILD_INTERFACE:${core_libraries}>"
                                               "$<INSTALL_INTERFACE:mpfr;gmp;m>")
 
+file(GLOB public_headers CONFIGURE_DEPENDS include/nanopt/*.h)
 foreach(library nanopt_shared nanopt_static)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME nanopt LINKER_LANGUAGE C)
-  target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_sources(${library} INTERFACE FILE_SET HEADERS BASE_DIRS include FILES ${public_headers})
   add_dependencies(${library} nanopt_core)
   get_target_property(export_name ${library} EXPORT_NAME)
   add_library(nanopt::${export_name} ALIAS ${library})

@@ -10,10 +10,9 @@ target_link_libraries(nanopt-rules PRIVATE m)
 # The shared families and definitions come first.
 file(GLOB rule_files CONFIGURE_DEPENDS src/simplify/rules/*.rules)
 list(PREPEND rule_files ${PROJECT_SOURCE_DIR}/src/simplify/rules/prelude.inc)
-set(rule_tables ${PROJECT_BINARY_DIR}/generated/rule_tables.c)
+set(rule_tables ${PROJECT_BINARY_DIR}/rule_tables.c)
 add_custom_command(
   OUTPUT ${rule_tables}
   COMMAND nanopt-rules compile ${rule_tables} ${rule_files}
   DEPENDS nanopt-rules ${rule_files}
   VERBATIM)
-list(APPEND core_sources ${rule_tables})

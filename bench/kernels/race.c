@@ -19,14 +19,14 @@ static const int size_of[] = {4, 8, 4, 2, 1};
 static const char *const suffix_of[] = {"_f32", "_f64", "_i32", "_i16", "_u8"};
 static char *x_end, *y_end, *out_end, *want_end;
 
-static uint64_t next_random(void) {
+static uint64_t next_random() {
   static uint64_t state = 0x9E3779B97F4A7C15u;
   state ^= state << 13, state ^= state >> 7, state ^= state << 17;
   return state;
 }
 
 /* Returns the end of a buffer that an unreadable page follows, so that an overrun faults. */
-static char *guarded_end(void) {
+static char *guarded_end() {
   char *p = mmap(0, MAX_BYTES + PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (p == MAP_FAILED || mprotect(p + MAX_BYTES, PAGE, PROT_NONE)) perror("race"), exit(2);
   return p + MAX_BYTES;
@@ -76,7 +76,7 @@ static int agrees(const char *name, Type type, Kernel *reference, Kernel *candid
   for (long n = 1; n < 80000; n += n < 300 ? 1 : n / 2 + 1)
     for (Shape shape = RANDOM; shape < SHAPES; shape++) {
       long room = n < 8 ? 8 : n, bytes = n * size_of[type], out_bytes = room * size_of[type];
-      long want_at[4] = {0}, at[4] = {0};
+      long want_at[4] = {}, at[4] = {};
       char *x = x_end - bytes, *y = y_end - bytes;
       char *out = out_end - out_bytes, *want = want_end - out_bytes;
       fill(x, type, shape, n), fill(y, type, RANDOM, n);
@@ -88,7 +88,7 @@ static int agrees(const char *name, Type type, Kernel *reference, Kernel *candid
   return 1;
 }
 
-static double now_ns(void) {
+static double now_ns() {
   struct timespec t;
   clock_gettime(CLOCK_MONOTONIC, &t);
   return (double)t.tv_sec * 1e9 + (double)t.tv_nsec;

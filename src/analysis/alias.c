@@ -28,7 +28,7 @@ static void locate(Function *fn, Value pointer, uint64_t size, Value access, Loc
 }
 
 Location location_at(Function *fn, Value pointer, uint64_t size, Value access) {
-  Location location = {0};
+  Location location = {};
   locate(fn, pointer, size, access, &location);
   return location;
 }
@@ -269,7 +269,7 @@ static bool call_may_access(Aliases *aliases, Value call, const Location *locati
     return may_alias(aliases, &whole, location);
   }
   if (call == location->object && is_local_object(fn, call)) return ways & ACCESS_WRITE;
-  Location tags = {0};
+  Location tags = {};
   read_metadata(fn, call, &tags);
   if (!is_memory_copy(fn, call) && !is_memory_fill(fn, call) &&
       metadata_keeps_apart(aliases, &tags, location))

@@ -9,8 +9,8 @@
 #include "analysis/pointer.h"
 
 /* Sizes that are not known: the access begins at the pointer, or may lie on either side of it. */
-#define SIZE_ONWARD (UINT64_MAX - 1)
-#define SIZE_ANYWHERE UINT64_MAX
+constexpr uint64_t SIZE_ONWARD = UINT64_MAX - 1;
+constexpr uint64_t SIZE_ANYWHERE = UINT64_MAX;
 
 /* Taking an address apart is the costly step, so keep a location that is asked about repeatedly. */
 typedef struct Location {
@@ -26,7 +26,7 @@ Location location_at(Function *fn, Value pointer, uint64_t size, Value access);
 /* What a load, store, `atomicrmw` or `cmpxchg` accesses. */
 void find_location(Function *fn, Value access, Location *location);
 static inline Location location_of(Function *fn, Value access) {
-  Location location = {0};
+  Location location = {};
   find_location(fn, access, &location);
   return location;
 }

@@ -49,7 +49,7 @@ static bool is_unlikely_to_be_inlined(const CallNode *node, const Function *fn) 
  * globals that it mentions. With `only_inlinable`, other functions wait for their turn as roots. */
 static void order_from(CallGraph *graph, GlobalFinder *finder, Global root, bool only_inlinable) {
   enum { ENTERED = UINT32_MAX };
-  IndexArray entries = {0}; /* The heights of the stack at which the entered functions lie. */
+  IndexArray entries = {}; /* The heights of the stack at which the entered functions lie. */
   array_push(graph->arena, &finder->found, root);
   while (finder->found.count) {
     Global global = array_last(&finder->found);
@@ -82,7 +82,7 @@ static void reorder_cycles(CallGraph *graph, const Module *module) {
   bool has_cycle = false;
   for (uint32_t i = 0; i < roots.count; i++) has_cycle |= call_node(graph, roots.items[i])->is_recursive;
   if (!has_cycle) return;
-  graph->order = (GlobalArray){0};
+  graph->order = (GlobalArray){};
   for (uint32_t i = 0; i < roots.count; i++) call_node(graph, roots.items[i])->position = 0;
   GlobalFinder finder = {.module = module, .arena = graph->arena};
   for (uint32_t i = 0; i < roots.count; i++) order_from(graph, &finder, roots.items[i], true);

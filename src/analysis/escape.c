@@ -39,8 +39,8 @@ static bool derives_pointer(const Function *fn, Value user) {
 Escape escape_of(const Function *fn, Value pointer) {
   Arena *scratch = &fn->module->scratch;
   ArenaMark mark = arena_mark(scratch);
-  ValueArray pending = {0};
-  Map seen = {0};
+  ValueArray pending = {};
+  Map seen = {};
   Escape escape = ESCAPES_NEVER;
   uint32_t steps = 0;
   array_push(scratch, &pending, pointer);

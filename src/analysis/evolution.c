@@ -37,19 +37,19 @@ static Expression read_gep_index(Evolutions *all, Value gep, Value index, Readin
                              AS_SIGNED);
   Flags flags = flags_of(all->fn, gep);
   if (flags & FLAG_NUSW && index_width <= width) return read_value(all, index, READ_SIGNED);
-  return flags & FLAG_NUW && index_width == width ? read_value(all, index, READ_UNSIGNED) : NULL;
+  return flags & FLAG_NUW && index_width == width ? read_value(all, index, READ_UNSIGNED) : nullptr;
 }
 
 static Expression read_gep(Evolutions *all, Value gep, Reading reading) {
   Function *fn = all->fn;
-  if (reading == READ_SIGNED || !(reading == READ_WRAPPED || flags_of(fn, gep))) return NULL;
+  if (reading == READ_SIGNED || !(reading == READ_WRAPPED || flags_of(fn, gep))) return nullptr;
   Expression address = read_value(all, operand(fn, gep, 0), reading);
   Type type = operation_of(fn, gep)->source_type;
-  if (!type_has_fixed_size(fn->module, type)) return NULL;
+  if (!type_has_fixed_size(fn->module, type)) return nullptr;
   for (uint32_t i = 1; i < operand_count(fn, gep); i++) {
     Value index = operand(fn, gep, i);
     uint64_t field = 0;
-    if (i > 1 && type_is_vector(fn->module, type)) return NULL;
+    if (i > 1 && type_is_vector(fn->module, type)) return nullptr;
     if (i > 1 && type_kind(fn->module, type) == KIND_STRUCT && value_as_unsigned(fn, index, &field)) {
       address = expression_offset(&all->expressions, address, type_layout(fn->module, type)->offsets[field]);
       type = type_element(fn->module, type, field);
@@ -66,11 +66,11 @@ static Expression read_gep(Evolutions *all, Value gep, Reading reading) {
 static Expression read_constant(Evolutions *all, Value value, Reading reading) {
   const Module *module = all->fn->module;
   const ConstantRow *row = constant_row(module, constant_of(all->fn, value));
-  if (row->kind != CONSTANT_EXPRESSION || row->op != OP_GEP || reading == READ_SIGNED) return NULL;
-  if (constant_kind(module, constant_operands(row)[0]) != CONSTANT_GLOBAL) return NULL;
-  if (reading == READ_UNSIGNED && !(row->flags & FLAG_NUSW)) return NULL;
+  if (row->kind != CONSTANT_EXPRESSION || row->op != OP_GEP || reading == READ_SIGNED) return nullptr;
+  if (constant_kind(module, constant_operands(row)[0]) != CONSTANT_GLOBAL) return nullptr;
+  if (reading == READ_UNSIGNED && !(row->flags & FLAG_NUSW)) return nullptr;
   PointerOffset parts = strip_constant_offsets(all->fn, value);
-  if (parts.base == value) return NULL;
+  if (parts.base == value) return nullptr;
   return expression_offset(&all->expressions, read_value(all, parts.base, reading), parts.offset);
 }
 
@@ -79,10 +79,10 @@ static Expression read_cast(Evolutions *all, Value cast, Reading reading) {
   Value source = operand(all->fn, cast, 0);
   uint32_t width = reading == READ_WRAPPED ? width_of(all->fn, cast) : EXACT_WIDTH;
   if (operation.op == OP_TRUNC) {
-    if (!keeps_reading(operation.flags, reading)) return NULL;
+    if (!keeps_reading(operation.flags, reading)) return nullptr;
     return expression_resize(&all->expressions, read_value(all, source, reading), width, AS_UNSIGNED);
   }
-  if (operation.op == OP_SEXT && reading == READ_UNSIGNED) return NULL;
+  if (operation.op == OP_SEXT && reading == READ_UNSIGNED) return nullptr;
   Reading inner = operation.op == OP_SEXT || operation.flags & FLAG_NNEG ? READ_SIGNED : READ_UNSIGNED;
   return expression_resize(&all->expressions, read_value(all, source, inner), width, AS_UNSIGNED);
 }
@@ -103,10 +103,10 @@ static Expression read_binary(Evolutions *all, Value value, Reading reading) {
   if (op == OP_XOR && value_is_all_ones(fn, right) && reading != READ_UNSIGNED)
     return expression_offset(expressions, expression_scale(expressions, read_value(all, left, reading), -1),
                              -1);
-  if (!keeps_reading(flags, reading)) return NULL;
+  if (!keeps_reading(flags, reading)) return nullptr;
   if (op == OP_SHL && value_as_unsigned(fn, right, &shift) && shift < width_of(fn, value))
     return expression_scale(expressions, read_value(all, left, reading), (Wide)1 << shift);
-  if (op != OP_ADD && op != OP_SUB && op != OP_MUL) return NULL;
+  if (op != OP_ADD && op != OP_SUB && op != OP_MUL) return nullptr;
   Expression first = read_value(all, left, reading), second = read_value(all, right, reading);
   if (op == OP_MUL) return expression_multiply(expressions, first, second);
   return expression_add_multiple(expressions, first, op == OP_ADD ? 1 : -1, second);
@@ -115,15 +115,15 @@ static Expression read_binary(Evolutions *all, Value value, Reading reading) {
 /* Both arms of a branch may compute the same, as in `if (c) a[j++] = x; else a[j++] = y;` */
 static Expression read_join(Evolutions *all, Value phi, Reading reading) {
   const Function *fn = all->fn;
-  if (operand_count(fn, phi) != 2 || loop_of_phi(all, phi)) return NULL;
+  if (operand_count(fn, phi) != 2 || loop_of_phi(all, phi)) return nullptr;
   Value first = operand(fn, phi, 0), second = operand(fn, phi, 1);
   Opcode op = opcode_of(fn, first);
   if ((op != OP_ADD && op != OP_GEP) || op != opcode_of(fn, second) || operand_count(fn, first) != 2 ||
       !is_constant(fn, operand(fn, first, 1)) || operand(fn, first, 0) != operand(fn, second, 0) ||
       block_of(fn, operand(fn, first, 0)) == block_of(fn, phi))
-    return NULL;
+    return nullptr;
   Expression expression = read_value(all, first, reading);
-  return expression == read_value(all, second, reading) ? expression : NULL;
+  return expression == read_value(all, second, reading) ? expression : nullptr;
 }
 
 /* Null if the value cannot be taken apart in this reading. */
@@ -136,7 +136,7 @@ static Expression take_apart(Evolutions *all, Value value, Reading reading) {
   case OP_ZEXT:
   case OP_SEXT: return read_cast(all, value, reading);
   default:
-    return opcode_form(opcode_of(all->fn, value)) == FORM_BINARY ? read_binary(all, value, reading) : NULL;
+    return opcode_form(opcode_of(all->fn, value)) == FORM_BINARY ? read_binary(all, value, reading) : nullptr;
   }
 }
 
@@ -144,9 +144,9 @@ static Expression read_value(Evolutions *all, Value value, Reading reading) {
   uint64_t key = map_key_pair(reading, value);
   uint32_t number = map_get(&all->known, key);
   if (number) return all->expressions.rows.items[number];
-  if (!expression_width_for(all->fn->module, type_of(all->fn, value))) return NULL;
+  if (!expression_width_for(all->fn->module, type_of(all->fn, value))) return nullptr;
 
-  Expression expression = ++all->depth < LIMIT_EVOLUTION_DEPTH ? take_apart(all, value, reading) : NULL;
+  Expression expression = ++all->depth < LIMIT_EVOLUTION_DEPTH ? take_apart(all, value, reading) : nullptr;
   all->depth--;
   if (!expression && reading != READ_WRAPPED) {
     expression = make_exact(all, read_value(all, value, READ_WRAPPED), (Signedness)reading);
@@ -178,13 +178,13 @@ bool expression_is_invariant(const Evolutions *all, const Loop *loop, Expression
 }
 
 const Loop *loop_of_phi(const Evolutions *all, Value value) {
-  if (opcode_of(all->fn, value) != OP_PHI) return NULL;
+  if (opcode_of(all->fn, value) != OP_PHI) return nullptr;
   const Loop *loop = innermost_loop(all->forest, block_of(all->fn, value));
-  return loop && loop->header == block_of(all->fn, value) ? loop : NULL;
+  return loop && loop->header == block_of(all->fn, value) ? loop : nullptr;
 }
 
 static Evolution evolution_from(Expression start, Expression step) {
-  return start && step ? (Evolution){start, step} : (Evolution){0};
+  return start && step ? (Evolution){start, step} : (Evolution){};
 }
 
 static bool is_made_of_counters(const Evolutions *all, const Loop *loop, Expression sum) {
@@ -201,19 +201,19 @@ static bool is_made_of_counters(const Evolutions *all, const Loop *loop, Express
 /* The edges are looked up afresh, since a pass may have given the loop a new preheader. */
 static Evolution recurrence(Evolutions *all, const Loop *loop, Value phi, Reading reading) {
   Function *fn = all->fn;
-  if (operand_count(fn, phi) != 2) return (Evolution){0};
+  if (operand_count(fn, phi) != 2) return (Evolution){};
   uint32_t back = loop_contains(loop, phi_block(fn, phi, 1));
-  if (!loop_contains(loop, phi_block(fn, phi, back))) return (Evolution){0};
+  if (!loop_contains(loop, phi_block(fn, phi, back))) return (Evolution){};
   Expression next = read_value(all, operand(fn, phi, back), reading);
   Expression step = expression_subtract(&all->expressions, next, read_value(all, phi, reading));
   Expression start = read_value(all, operand(fn, phi, !back), reading);
   if (step && expression_is_invariant(all, loop, step)) return evolution_from(start, step);
 
   /* A phi may trail the counters by one iteration. */
-  if (reading != READ_WRAPPED || !next || !is_made_of_counters(all, loop, next)) return (Evolution){0};
+  if (reading != READ_WRAPPED || !next || !is_made_of_counters(all, loop, next)) return (Evolution){};
   Evolution led = evolution_in(all, loop, next);
   if (!expression_is_constant(led.step) || expression_add(&all->expressions, start, led.step) != led.start)
-    return (Evolution){0};
+    return (Evolution){};
   return evolution_from(start, led.step);
 }
 
@@ -251,17 +251,17 @@ static Evolution extended_evolution(Evolutions *all, const Loop *loop, Expressio
     if (exact.start && expression_interval(all, loop, narrow, AS_SIGNED).least >= 0) return exact;
   }
   Evolution wrapped = evolution_in(all, loop, narrow);
-  if (!expression_is_constant(wrapped.step)) return (Evolution){0};
+  if (!expression_is_constant(wrapped.step)) return (Evolution){};
   Evolution exact = evolution_from(lift_expression(all, loop, wrapped.start, signedness),
                                    make_exact(all, wrapped.step, AS_SIGNED));
   if (!exact.start || expression_is(exact.step, 0)) return exact;
   return ends_before_wrapping(all, loop, exact, whole_interval(narrow->width, signedness)) ? exact
-                                                                                           : (Evolution){0};
+                                                                                           : (Evolution){};
 }
 
 static Evolution product_evolution(Evolutions *all, const Loop *loop, Expression varying, Expression factor) {
   if (expression_is_invariant(all, loop, varying)) SWAP(varying, factor);
-  if (!expression_is_invariant(all, loop, factor)) return (Evolution){0};
+  if (!expression_is_invariant(all, loop, factor)) return (Evolution){};
   Evolution evolution = evolution_in(all, loop, varying);
   return evolution_from(expression_multiply(&all->expressions, evolution.start, factor),
                         expression_multiply(&all->expressions, evolution.step, factor));
@@ -271,12 +271,12 @@ static Evolution compute_atom_evolution(Evolutions *all, const Loop *loop, Expre
   switch (atom->kind) {
   case EXPRESSION_VALUE:
     return loop_of_phi(all, atom->value) == loop ? recurrence(all, loop, atom->value, READ_WRAPPED)
-                                                 : (Evolution){0};
+                                                 : (Evolution){};
   case EXPRESSION_TRUNCATE: return truncate_evolution(all, evolution_in(all, loop, atom->left), atom->width);
   case EXPRESSION_EXTEND:
     return truncate_evolution(all, extended_evolution(all, loop, atom->left, atom->signedness), atom->width);
   case EXPRESSION_PRODUCT: return product_evolution(all, loop, atom->left, atom->right);
-  default: return (Evolution){0};
+  default: return (Evolution){};
   }
 }
 
@@ -285,7 +285,7 @@ static Evolution atom_evolution(Evolutions *all, const Loop *loop, Expression at
   LoopFacts *facts = loop_facts(all, loop);
   uint32_t position = map_get(&facts->evolutions, atom->number);
   if (position) return facts->evolution_list.items[position - 1];
-  Evolution evolution = {0};
+  Evolution evolution = {};
   if (++all->depth < LIMIT_EVOLUTION_DEPTH) evolution = compute_atom_evolution(all, loop, atom);
   all->depth--;
   /* A failure for want of the counts may be a success later. */
@@ -297,13 +297,13 @@ static Evolution atom_evolution(Evolutions *all, const Loop *loop, Expression at
 }
 
 Evolution evolution_in(Evolutions *all, const Loop *loop, Expression expression) {
-  if (!expression) return (Evolution){0};
+  if (!expression) return (Evolution){};
   Expressions *expressions = &all->expressions;
   Expression step = expression_constant(expressions, expression->width, 0);
   Expression start = expression_offset(expressions, step, expression->constant);
   for (uint32_t i = 0; start && i < expression->term_count; i++) {
     Term term = expression->terms[i];
-    Evolution part = {term.atom, NULL};
+    Evolution part = {term.atom, nullptr};
     if (!expression_is_invariant(all, loop, term.atom)) {
       part = atom_evolution(all, loop, term.atom);
       step = expression_add_multiple(expressions, step, term.coefficient, part.step);
@@ -318,7 +318,7 @@ Evolution exact_evolution_of(Evolutions *all, const Loop *loop, Value value, Sig
 }
 
 Expression evolution_at(Evolutions *all, Evolution evolution, Expression iteration) {
-  if (!evolution.start) return NULL;
+  if (!evolution.start) return nullptr;
   Expressions *expressions = &all->expressions;
   if (expression_base(expressions, evolution.start))
     iteration = expression_without_pointers(expressions, iteration);

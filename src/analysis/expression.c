@@ -5,7 +5,7 @@
 #include "ir/layout.h"
 #include "pass/limits.h"
 
-__extension__ typedef unsigned __int128 UnsignedWide;
+typedef unsigned __int128 UnsignedWide;
 
 /* A sum in the making. It may hold the terms of two expressions. */
 typedef struct Sum {
@@ -48,7 +48,7 @@ static Expression intern(Expressions *all, const ExpressionRow *head, const Term
     hash = hash_mix(hash_mix(hash, terms[i].atom->number), (uint64_t)terms[i].coefficient);
     size += terms[i].atom->size;
   }
-  if (size > LIMIT_EXPRESSION_SIZE) return NULL;
+  if (size > LIMIT_EXPRESSION_SIZE) return nullptr;
 
   HashProbe probe = hash_probe(&all->interned, hash);
   for (uint32_t number; (number = hash_probe_next(&all->interned, &probe));) {
@@ -58,7 +58,7 @@ static Expression intern(Expressions *all, const ExpressionRow *head, const Term
   ExpressionRow *row = arena_allocate(all->arena, sizeof *head + head->term_count * sizeof(Term));
   *row = *head;
   for (uint32_t i = 0; i < head->term_count; i++) row->terms[i] = terms ? terms[i] : (Term){1, row};
-  if (!all->rows.count) array_push(all->arena, &all->rows, NULL);
+  if (!all->rows.count) array_push(all->arena, &all->rows, nullptr);
   row->size = (uint16_t)size;
   row->number = all->rows.count;
   array_push(all->arena, &all->rows, row);
@@ -70,12 +70,12 @@ static Expression make_atom(Expressions *all, ExpressionKind kind, uint32_t widt
                             Expression left, Expression right) {
   ExpressionRow head = {.kind = kind, .width = (uint8_t)width, .signedness = signedness, .term_count = 1};
   head.left = left, head.right = right;
-  return intern(all, &head, NULL);
+  return intern(all, &head, nullptr);
 }
 
 static Expression make_sum(Expressions *all, uint32_t width, Wide constant, const Term *terms,
                            uint32_t count) {
-  if (count > LIMIT_EXPRESSION_TERMS) return NULL;
+  if (count > LIMIT_EXPRESSION_TERMS) return nullptr;
   if (count == 1 && !constant && terms[0].coefficient == 1) return terms[0].atom;
   ExpressionRow head = {.kind = EXPRESSION_SUM, .width = (uint8_t)width, .constant = constant};
   head.term_count = count;
@@ -93,21 +93,21 @@ uint32_t expression_width_for(const Module *module, Type type) {
 }
 
 Expression expression_constant(Expressions *all, uint32_t width, Wide number) {
-  return make_sum(all, width, multiply_add(width, number, 0, 0), NULL, 0);
+  return make_sum(all, width, multiply_add(width, number, 0, 0), nullptr, 0);
 }
 
 Expression expression_value(Expressions *all, Value value) {
   const Function *fn = all->fn;
   uint32_t width = expression_width_for(fn->module, type_of(fn, value));
   int64_t number;
-  if (!width || constant_is_undef_or_poison(fn->module, constant_of(fn, value))) return NULL;
+  if (!width || constant_is_undef_or_poison(fn->module, constant_of(fn, value))) return nullptr;
   if (value_as_signed(fn, value, &number)) return expression_constant(all, width, number);
   ExpressionRow head = {.kind = EXPRESSION_VALUE, .width = (uint8_t)width, .value = value, .term_count = 1};
-  return intern(all, &head, NULL);
+  return intern(all, &head, nullptr);
 }
 
 Expression expression_add_multiple(Expressions *all, Expression a, Wide factor, Expression b) {
-  if (!a || !b) return NULL;
+  if (!a || !b) return nullptr;
   assert(a->width == b->width);
   Sum sum;
   sum.constant = multiply_add(a->width, a->constant, factor, b->constant), sum.count = 0;
@@ -133,7 +133,7 @@ Expression expression_scale(Expressions *all, Expression a, Wide factor) {
 }
 
 Expression expression_multiply(Expressions *all, Expression a, Expression b) {
-  if (!a || !b) return NULL;
+  if (!a || !b) return nullptr;
   Expression product = expression_scale(all, a, b->constant);
   for (uint32_t j = 0; j < b->term_count; j++) {
     Term factor = b->terms[j];
@@ -160,7 +160,7 @@ Expression expression_divide(Expressions *all, Expression a, uint64_t divisor) {
 
 Expression expression_extreme(Expressions *all, ExpressionKind kind, Signedness signedness, Expression a,
                               Expression b) {
-  if (!a || !b) return NULL;
+  if (!a || !b) return nullptr;
   if (a == b) return a;
   if (expression_is_constant(a) && expression_is_constant(b))
     return (constant_read_as(a, signedness) < constant_read_as(b, signedness)) == (kind == EXPRESSION_MIN)
@@ -177,12 +177,12 @@ static bool is_pointer_atom(const Expressions *all, Expression atom) {
 
 /* Puts EXPRESSION_FREEZE or EXPRESSION_ADDRESS around each atom that needs it. */
 static Expression wrap_atoms(Expressions *all, Expression a, ExpressionKind kind) {
-  if (!a) return NULL;
+  if (!a) return nullptr;
   Expression wrapped = expression_constant(all, a->width, a->constant);
   for (uint32_t i = 0; i < a->term_count; i++) {
     Expression atom = a->terms[i].atom;
     if (kind == EXPRESSION_FREEZE ? atom->kind != kind : is_pointer_atom(all, atom))
-      atom = make_atom(all, kind, a->width, AS_UNSIGNED, atom, NULL);
+      atom = make_atom(all, kind, a->width, AS_UNSIGNED, atom, nullptr);
     wrapped = expression_add_multiple(all, wrapped, a->terms[i].coefficient, atom);
   }
   return wrapped;
@@ -201,7 +201,7 @@ static Expression truncate_atom(Expressions *all, Expression atom, uint32_t widt
   case EXPRESSION_PRODUCT:
     return expression_multiply(all, truncate_atom(all, atom->left, width),
                                truncate_atom(all, atom->right, width));
-  default: return make_atom(all, EXPRESSION_TRUNCATE, width, AS_UNSIGNED, atom, NULL);
+  default: return make_atom(all, EXPRESSION_TRUNCATE, width, AS_UNSIGNED, atom, nullptr);
   }
 }
 
@@ -210,8 +210,8 @@ Expression expression_resize(Expressions *all, Expression a, uint32_t width, Sig
   if (width > a->width) {
     if (expression_is_constant(a)) return expression_constant(all, width, constant_read_as(a, signedness));
     if (a->kind == EXPRESSION_EXTEND && (a->signedness == signedness || a->signedness == AS_UNSIGNED))
-      return make_atom(all, EXPRESSION_EXTEND, width, a->signedness, a->left, NULL);
-    return make_atom(all, EXPRESSION_EXTEND, width, signedness, a, NULL);
+      return make_atom(all, EXPRESSION_EXTEND, width, a->signedness, a->left, nullptr);
+    return make_atom(all, EXPRESSION_EXTEND, width, signedness, a, nullptr);
   }
   Expression truncated = expression_constant(all, width, a->constant);
   for (uint32_t i = 0; i < a->term_count; i++)

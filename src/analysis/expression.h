@@ -13,11 +13,11 @@
 #include "number/integer.h"
 
 enum { EXACT_WIDTH = 128 };
-__extension__ typedef __int128 Wide __attribute__((aligned(ARENA_ALIGNMENT)));
+typedef __int128 Wide __attribute__((aligned(ARENA_ALIGNMENT)));
 
 typedef const struct ExpressionRow *Expression;
 
-typedef SMALL_ENUM ExpressionKind {
+typedef enum ExpressionKind : uint8_t {
   EXPRESSION_SUM,      /* `constant` and `terms`; never just one atom. */
   EXPRESSION_VALUE,    /* `value` */
   EXPRESSION_EXTEND,   /* `left`, as `signedness` says. */

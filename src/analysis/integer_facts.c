@@ -9,9 +9,6 @@ typedef struct Bounds {
 } Bounds;
 
 static uint32_t bit_length(uint64_t bits) { return bits ? floor_log2(bits) + 1 : 0; }
-static uint32_t trailing_zeros(uint64_t bits, uint32_t width) {
-  return bits ? MIN((uint32_t)__builtin_ctzll(bits), width) : width;
-}
 
 static Bounds bounds_of(IntegerFacts facts, bool is_signed) {
   return is_signed ? (Bounds){facts.signed_min, facts.signed_max}
@@ -166,7 +163,7 @@ Truth facts_compare(Predicate predicate, IntegerFacts a, IntegerFacts b) {
 static Wide product(Wide a, Wide b) {
   const Wide limit = (Wide)1 << 100;
   Wide result;
-  if (__builtin_mul_overflow(a, b, &result)) return (a < 0) == (b < 0) ? limit : -limit;
+  if (ckd_mul(&result, a, b)) return (a < 0) == (b < 0) ? limit : -limit;
   return MAX(MIN(result, limit), -limit);
 }
 
@@ -209,8 +206,8 @@ static void add_bits(IntegerFacts *result, IntegerFacts a, uint64_t zeros, uint6
 
 /* The low bits of a product depend only on the low bits of its factors. */
 static void multiply_bits(IntegerFacts *result, IntegerFacts a, IntegerFacts b) {
-  uint32_t known_a = trailing_zeros(~(a.zeros | a.ones), a.width);
-  uint32_t known_b = trailing_zeros(~(b.zeros | b.ones), a.width);
+  uint32_t known_a = MIN(trailing_zeros(~(a.zeros | a.ones)), a.width);
+  uint32_t known_b = MIN(trailing_zeros(~(b.zeros | b.ones)), a.width);
   uint64_t known = low_bits(MIN(known_a + facts_trailing_zeros(b), known_b + facts_trailing_zeros(a)));
   uint64_t bits = (a.ones & low_bits(known_a)) * (b.ones & low_bits(known_b));
   result->zeros = known & ~bits;
@@ -362,7 +359,7 @@ static IntegerFacts facts_saturating(Opcode op, bool is_signed, IntegerFacts a, 
 }
 
 static IntegerFacts facts_absolute(IntegerFacts a, bool least_is_poison) {
-  Wide least = MAX(MAX((Wide)a.signed_min, -(Wide)a.signed_max), a.unsigned_min ? 1 : 0);
+  Wide least = MAX(MAX((Wide)a.signed_min, -(Wide)a.signed_max), a.unsigned_min ? 1U : 0U);
   Wide most = MIN(greatest_magnitude(a), (Wide)sign_bit(a.width) - least_is_poison);
   uint64_t lowest_unknown = low_bits(facts_trailing_zeros(a) + 1);
   return facts_both(facts_between(a.width, least, MAX(least, most)),
@@ -416,14 +413,14 @@ IntegerFacts facts_intrinsic(Intrinsic intrinsic, const IntegerFacts *arguments,
   case INTRINSIC_FSHL: return facts_funnel(true, a, arguments[1], arguments[2]);
   case INTRINSIC_FSHR: return facts_funnel(false, a, arguments[1], arguments[2]);
   case INTRINSIC_CTPOP:
-    return facts_between(width, MAX(__builtin_popcountll(a.ones), a.unsigned_min ? 1 : 0),
-                         __builtin_popcountll(facts_possible_ones(a)));
+    return facts_between(width, MAX(count_ones(a.ones), a.unsigned_min ? 1U : 0U),
+                         count_ones(facts_possible_ones(a)));
   case INTRINSIC_CTLZ:
     return facts_between(width, width - bit_length(a.unsigned_max),
                          width - bit_length(MAX(a.unsigned_min, arguments[1].ones)));
   case INTRINSIC_CTTZ: {
     uint32_t most = a.unsigned_min || arguments[1].ones ? bit_length(a.unsigned_max >> 1) : width;
-    return facts_between(width, facts_trailing_zeros(a), MIN(trailing_zeros(a.ones, width), most));
+    return facts_between(width, facts_trailing_zeros(a), MIN(trailing_zeros(a.ones), most));
   }
   default: return facts_unknown(width);
   }

@@ -51,9 +51,7 @@ static inline bool facts_are_exact(IntegerFacts facts) { return facts.unsigned_m
 static inline uint64_t facts_possible_ones(IntegerFacts facts) {
   return ~facts.zeros & low_bits(facts.width);
 }
-static inline uint32_t facts_trailing_zeros(IntegerFacts facts) {
-  return ~facts.zeros ? (uint32_t)__builtin_ctzll(~facts.zeros) : 64;
-}
+static inline uint32_t facts_trailing_zeros(IntegerFacts facts) { return trailing_zeros(~facts.zeros); }
 /* How many of the top bits are equal: at least 1. */
 uint32_t facts_sign_bits(IntegerFacts facts);
 /* Whether the value lies in the range. */

@@ -7,7 +7,7 @@
 #include "analysis/loop_facts.h"
 
 /* Beyond any sum that matters, yet safe to add to. An interval that reaches it is unbounded. */
-#define FAR ((Wide)1 << 100)
+constexpr Wide FAR = (Wide)1 << 100;
 
 static Interval intersect(Interval a, Interval b) {
   return (Interval){MAX(a.least, b.least), MIN(a.most, b.most)};
@@ -21,8 +21,8 @@ static Interval multiply_intervals(Interval a, Interval b) {
   Interval product = {FAR, -FAR};
   for (unsigned corner = 0; corner < 4; corner++) {
     Wide value;
-    if (__builtin_mul_overflow(corner & 1 ? a.least : a.most, corner & 2 ? b.least : b.most, &value) ||
-        value <= -FAR || value >= FAR)
+    if (ckd_mul(&value, corner & 1 ? a.least : a.most, corner & 2 ? b.least : b.most) || value <= -FAR ||
+        value >= FAR)
       return (Interval){-FAR, FAR};
     product = (Interval){MIN(product.least, value), MAX(product.most, value)};
   }
@@ -211,7 +211,7 @@ Expression lift_expression(Evolutions *all, const Loop *loop, Expression narrow,
 
 /* Lifts each extension again, so that one number has one spelling as far as the loop's guards can tell. */
 static Expression normalize(Evolutions *all, const Loop *loop, Expression exact) {
-  if (!exact) return NULL;
+  if (!exact) return nullptr;
   Expression normal = expression_constant(&all->expressions, EXACT_WIDTH, exact->constant);
   for (uint32_t i = 0; i < exact->term_count; i++) {
     Expression atom = exact->terms[i].atom;
@@ -289,7 +289,7 @@ static void add_margins(Evolutions *all, ExpressionArray *margins, ConditionPart
  * the dominator tree. */
 static ExpressionArray margins_above(Evolutions *all, Block block) {
   Function *fn = all->fn;
-  ExpressionArray margins = {0};
+  ExpressionArray margins = {};
   for (uint32_t steps = 0; block && steps < LIMIT_GUARD_BLOCKS && margins.count < LIMIT_GUARDS; steps++) {
     if (block_is_erased(fn, block)) break;
     const Loop *loop = innermost_loop(all->forest, block);
@@ -307,7 +307,7 @@ static ExpressionArray margins_above(Evolutions *all, Block block) {
 }
 
 static void gather_guards(Evolutions *all, const Loop *loop) {
-  LoopFacts *facts = loop ? loop_facts(all, loop) : NULL;
+  LoopFacts *facts = loop ? loop_facts(all, loop) : nullptr;
   if (!facts || facts->has_guards) return;
   facts->has_guards = true;
   ExpressionArray margins = margins_above(all, loop->header);
@@ -336,8 +336,8 @@ Interval expression_interval(Evolutions *all, const Loop *loop, Expression expre
 static bool is_nonnegative_at_ends(Evolutions *all, const Loop *loop, Expression exact) {
   uint32_t levels = 0;
   while (loop && expression_is_invariant(all, loop, exact))
-    loop = ++levels < LIMIT_NEST_HEIGHT ? loop->parent : NULL;
-  Evolution evolution = loop ? evolution_in(all, loop, exact) : (Evolution){0};
+    loop = ++levels < LIMIT_NEST_HEIGHT ? loop->parent : nullptr;
+  Evolution evolution = loop ? evolution_in(all, loop, exact) : (Evolution){};
   if (!expression_is_constant(evolution.step)) return false;
   if (evolution.step->constant >= 0) return is_nonnegative(all, loop, evolution.start);
   /* One count is tried, so that the work in a nest does not multiply: the last, which is the latch's. */

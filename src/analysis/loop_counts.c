@@ -41,7 +41,7 @@ static bool must_be_met(const Test *test) {
 /* ---- while (a != b) ---- */
 
 static uint32_t trailing_zeros_of(Wide number, uint32_t width) {
-  return (uint64_t)number ? MIN((uint32_t)__builtin_ctzll((uint64_t)number), width) : width;
+  return (uint64_t)number ? MIN(trailing_zeros((uint64_t)number), width) : width;
 }
 
 static uint32_t known_trailing_zeros(Function *fn, Expression expression) {
@@ -113,14 +113,14 @@ static Evolution evolution_until_met(const Test *test, const Race *race, Value m
                                      bool rises) {
   Evolutions *all = test->all;
   Evolution wrapped = evolution_of(all, test->loop, moving);
-  if (!expression_is(fixed.step, 0) || !expression_is_constant(wrapped.step)) return (Evolution){0};
+  if (!expression_is(fixed.step, 0) || !expression_is_constant(wrapped.step)) return (Evolution){};
   Wide stride = rises ? wrapped.step->constant : -wrapped.step->constant;
-  if (stride <= 0) return (Evolution){0};
+  if (stride <= 0) return (Evolution){};
   Wide overshoot = stride - !race->is_inclusive;
   Interval range = whole_interval(test->width, race->signedness);
   bool stops = !overshoot || (rises ? is_at_most(all, test->loop, fixed.start, range.most - overshoot)
                                     : is_at_least(all, test->loop, fixed.start, range.least + overshoot));
-  if (!stops && !(is_power_of_two((uint64_t)stride) && must_be_met(test))) return (Evolution){0};
+  if (!stops && !(is_power_of_two((uint64_t)stride) && must_be_met(test))) return (Evolution){};
   return (Evolution){lift_expression(all, test->loop, wrapped.start, race->signedness),
                      make_exact(all, wrapped.step, AS_SIGNED)};
 }
@@ -169,7 +169,7 @@ static Expression clamped_distance(const Test *test, Race race) {
   Evolutions *all = test->all;
   Interval range = whole_interval(test->width, race.signedness);
   if (race.is_inclusive && !is_at_most(all, test->loop, race.high, range.most)) {
-    if (!is_at_least(all, test->loop, race.low, range.least + 1)) return NULL;
+    if (!is_at_least(all, test->loop, race.low, range.least + 1)) return nullptr;
     race.low = expression_offset(&all->expressions, race.low, -1);
     race.high = expression_offset(&all->expressions, race.high, -1);
   }
@@ -184,10 +184,10 @@ static Expression count_until_passed(const Test *test) {
   Evolutions *all = test->all;
   Expressions *expressions = &all->expressions;
   Race race;
-  if (!find_race(test, &race)) return NULL;
+  if (!find_race(test, &race)) return nullptr;
   Expression distance = expression_subtract(expressions, race.high, race.low);
   Expression padded = expression_offset(expressions, distance, race.stride - 1);
-  if (!padded) return NULL;
+  if (!padded) return nullptr;
   if (exact_interval(all, test->loop, distance).most <= 0)
     return expression_constant(expressions, test->width, 0);
   bool fits =
@@ -226,7 +226,7 @@ static void count_exit(Evolutions *all, const Loop *loop, LoopExit *exit, bool i
 typedef Array(LoopExit) LoopExitArray;
 
 static LoopExitArray list_exits(Function *fn, const Loop *loop, Arena *arena) {
-  LoopExitArray exits = {0};
+  LoopExitArray exits = {};
   EdgeArray edges = loop_exit_edges(fn, loop, arena);
   for (uint32_t i = 0; i < edges.count; i++) {
     Use edge = edges.items[i];
@@ -248,7 +248,7 @@ static void summarize(Evolutions *all, const Loop *loop, LoopCounts *counts) {
   Expressions *expressions = &all->expressions;
   counts->is_exact = counts->exit_count;
   for (uint32_t i = 0; i < counts->exit_count; i++) {
-    Expression count = counts->exits[i].is_lower_bound ? NULL : counts->exits[i].count;
+    Expression count = counts->exits[i].is_lower_bound ? nullptr : counts->exits[i].count;
     if (count) {
       Wide most = expression_interval(all, loop, count, AS_UNSIGNED).most;
       counts->most = MIN(counts->most, (uint64_t)MAX(most, 0));
@@ -280,7 +280,7 @@ const LoopCounts *loop_counts(Evolutions *all, const Loop *loop) {
   for (uint32_t i = 0, tried = 0; latch && i < exits.count && tried < LIMIT_COUNTED_EXITS; i++) {
     if (!dominates(all->tree, edge_source(all->fn, exits.items[i].edge), latch)) continue;
     count_exit(all, loop, &exits.items[i], exits.count == 1);
-    tried += exits.items[i].count != NULL;
+    tried += exits.items[i].count != nullptr;
   }
   LoopCounts *counts = arena_new(arena, LoopCounts, 1);
   *counts = (LoopCounts){.exits = exits.items, .exit_count = exits.count, .most = UINT64_MAX};

@@ -71,7 +71,7 @@ static void lay_out(Finder *finder) {
   Loops *forest = finder->forest;
   Block *blocks = arena_new(finder->arena, Block, finder->tree->count);
   forest->loops = arena_new(finder->arena, Loop *, forest->count);
-  Draft root = {0};
+  Draft root = {};
   for (uint32_t i = 0; i < finder->tree->count; i++) {
     Block block = finder->tree->reverse_postorder[i];
     Draft *draft = draft_of(forest, block);
@@ -134,7 +134,7 @@ Value phi_increment(const Function *fn, const Loop *loop, Value phi) {
 }
 
 EdgeArray loop_exit_edges(const Function *fn, const Loop *loop, Arena *arena) {
-  EdgeArray edges = {0};
+  EdgeArray edges = {};
   FOR_EACH_LOOP_BLOCK (block, loop)
     for (Use edge = NO_USE; (edge = edge_at_or_after(fn, block, edge)); edge++)
       if (!loop_contains(loop, edge_target(fn, edge))) array_push(arena, &edges, edge);
@@ -166,7 +166,7 @@ Metadata loop_hint(const Module *module, Metadata id, const char *name) {
 Metadata loop_id_with_hint(Module *module, Metadata id, Metadata hint) {
   ArenaMark mark = arena_mark(&module->scratch);
   Metadata fresh = metadata_reserve(module);
-  IndexArray fields = {0};
+  IndexArray fields = {};
   array_push(&module->scratch, &fields, fresh);
   for (uint32_t i = 1; i < metadata_operand_count(module, id); i++) {
     Metadata entry = metadata_operand(module, id, i);

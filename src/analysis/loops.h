@@ -32,7 +32,7 @@ const Loops *loops_compute(const Function *fn, const Dominators *tree, Arena *ar
 
 /* Null outside loops. */
 static inline const Loop *innermost_loop(const Loops *forest, Block block) {
-  return block < forest->block_limit ? forest->innermost[block] : NULL;
+  return block < forest->block_limit ? forest->innermost[block] : nullptr;
 }
 
 static inline bool loop_contains(const Loop *loop, Block block) {

@@ -31,7 +31,7 @@ static Type argument_pointee(const Function *fn, Value value, AttributeKind kind
 static const GlobalRow *variable_of(const Function *fn, Value value) {
   Global global = global_of(fn, value);
   return global && global_row(fn->module, global)->kind == GLOBAL_VARIABLE ? global_row(fn->module, global)
-                                                                           : NULL;
+                                                                           : nullptr;
 }
 
 bool is_local_object(const Function *fn, Value object) {
@@ -77,7 +77,7 @@ static bool allocation_size(const Function *fn, Value call, uint64_t *size) {
   Value count, element;
   uint64_t number = 1;
   return allocation_factors(fn, call, &count, &element) && value_as_unsigned(fn, element, size) &&
-         (!count || value_as_unsigned(fn, count, &number)) && !__builtin_mul_overflow(*size, number, size);
+         (!count || value_as_unsigned(fn, count, &number)) && !ckd_mul(size, *size, number);
 }
 
 bool object_size_factors(Function *fn, Value object, Value *count, Value *element) {
@@ -102,8 +102,7 @@ bool object_size(const Function *fn, Value object, uint64_t *size) {
     type = variable->value_type;
   if (opcode_of(fn, object) == OP_ALLOCA && value_as_unsigned(fn, operand(fn, object, 0), &count))
     type = operation_of(fn, object)->source_type;
-  return type && type_has_fixed_size(module, type) &&
-         !__builtin_mul_overflow(type_size(module, type), count, size);
+  return type && type_has_fixed_size(module, type) && !ckd_mul(size, type_size(module, type), count);
 }
 
 static uint64_t base_alignment(const Function *fn, Value base) {
@@ -119,7 +118,7 @@ uint8_t known_align_log2(Function *fn, Value pointer) {
   uint64_t bits = base_alignment(fn, address.base) | (uint64_t)address.offset;
   for (uint32_t position = 0; position < address.term_count; position++)
     bits |= (uint64_t)address.terms[position].scale;
-  return (uint8_t)__builtin_ctzll(bits);
+  return (uint8_t)trailing_zeros(bits);
 }
 
 static uint64_t dereferenceable_bytes(const Function *fn, Value base) {

@@ -138,10 +138,10 @@ static bool add_indices(const Function *fn, Gep gep, bool allows_terms, Address 
 }
 
 static Gep as_gep(const Function *fn, Value pointer) {
-  if (opcode_of(fn, pointer) == OP_GEP) return (Gep){pointer, NULL};
-  if (!is_constant(fn, pointer)) return (Gep){0};
+  if (opcode_of(fn, pointer) == OP_GEP) return (Gep){pointer, nullptr};
+  if (!is_constant(fn, pointer)) return (Gep){};
   const ConstantRow *row = constant_row(fn->module, constant_of(fn, pointer));
-  return row->kind == CONSTANT_EXPRESSION && row->op == OP_GEP ? (Gep){pointer, row} : (Gep){0};
+  return row->kind == CONSTANT_EXPRESSION && row->op == OP_GEP ? (Gep){pointer, row} : (Gep){};
 }
 
 static Value gep_base(Function *fn, Gep gep) {
@@ -189,8 +189,8 @@ PointerOffset strip_constant_offsets(Function *fn, Value pointer) {
 }
 
 bool gep_constant_offset(const Function *fn, Value gep, int64_t *offset) {
-  Address address = {0};
-  if (!add_indices(fn, (Gep){gep, NULL}, false, &address)) return false;
+  Address address = {};
+  if (!add_indices(fn, (Gep){gep, nullptr}, false, &address)) return false;
   *offset = address.offset;
   return true;
 }

@@ -26,7 +26,7 @@ typedef struct Address {
  * the processor. */
 void find_address(Function *fn, Value pointer, Address *address);
 static inline Address address_of(Function *fn, Value pointer) {
-  Address address = {0};
+  Address address = {};
   find_address(fn, pointer, &address);
   return address;
 }

@@ -162,7 +162,7 @@ static IntegerFacts recurrence_facts(Operation operation, IntegerFacts start, In
     zeros = MIN(zeros, facts_trailing_zeros(step));
     if (operation.op == OP_SUB) SWAP(rises, falls);
     break;
-  case OP_MUL: rises &= step.unsigned_min > 0; /* fallthrough */
+  case OP_MUL: rises &= step.unsigned_min > 0; [[fallthrough]];
   case OP_SHL:
     if (operation.flags & FLAG_NSW && (operation.op == OP_SHL || step.signed_min > 0) &&
         start.signed_min >= 0)
@@ -336,7 +336,7 @@ static bool has_single_bit(const Function *fn, Value value, bool *nonzero, unsig
     *nonzero &= flags || (as_bits(fn, first, &bits) && bits == edge);
     return has_single_bit(fn, first, nonzero, depth);
   }
-  case OP_TRUNC: *nonzero &= flags != 0; /* fallthrough */
+  case OP_TRUNC: *nonzero &= flags != 0; [[fallthrough]];
   case OP_ZEXT: return has_facts(fn, first) && has_single_bit(fn, first, nonzero, depth);
   case OP_MUL:
     *nonzero &= flags != 0;

@@ -49,9 +49,9 @@ static void deliver_report(void *context, String file, String text) {
 /* The verifier may have been turned off, so a location's scope can be anything. */
 static String file_of_scope(const Module *module, Metadata scope) {
   MetadataKind kind = metadata_kind(module, scope);
-  const DebugField *field = kind > METADATA_TUPLE ? debug_field_find(kind, STRING("file")) : NULL;
+  const DebugField *field = kind > METADATA_TUPLE ? debug_field_find(kind, STRING("file")) : nullptr;
   Metadata file = field ? debug_reference(module, scope, field->position) : NO_METADATA;
-  if (metadata_kind(module, file) != METADATA_FILE) return (String){0};
+  if (metadata_kind(module, file) != METADATA_FILE) return (String){};
   return metadata_as_string(module, debug_reference(module, file, DI_FILE_FILENAME));
 }
 

@@ -22,11 +22,11 @@ static const struct {
     {"llvm.public.type.", "type tests"},
 };
 
-const char *nanopt_version(void) { return NANOPT_VERSION; }
+const char *nanopt_version() { return NANOPT_VERSION; }
 
-nanopt_context *nanopt_create(void) {
+nanopt_context *nanopt_create() {
   nanopt_context *context = calloc(1, sizeof *context);
-  if (!context) return NULL;
+  if (!context) return nullptr;
   context->settings.heap = context->scratch.heap = &context->heap;
   context->options = DEFAULT_OPTIONS;
   return context;
@@ -34,7 +34,7 @@ nanopt_context *nanopt_create(void) {
 
 static void drop_module(nanopt_context *context) {
   heap_destroy(&context->module_heap);
-  context->module = NULL;
+  context->module = nullptr;
 }
 
 void nanopt_destroy(nanopt_context *context) {
@@ -66,10 +66,10 @@ static nanopt_status attempt(nanopt_context *context, Action *action, const void
 
 static nanopt_status guarded(nanopt_context *context, Action *action, const void *request) {
   nanopt_status status = attempt(context, action, request);
-  arm_heaps(context, NULL);
-  context->activity = (Activity){0};
+  arm_heaps(context, nullptr);
+  context->activity = (Activity){};
   for (size_t i = 0; i < COUNT_OF(context->spare_heaps); i++) heap_destroy(&context->spare_heaps[i]);
-  arena_release(&context->scratch, (ArenaMark){0});
+  arena_release(&context->scratch, (ArenaMark){});
   if (status != NANOPT_OK && status != NANOPT_BAD_ARGUMENT) drop_module(context);
   return status;
 }
@@ -127,7 +127,7 @@ static nanopt_status refuse_without_module(nanopt_context *context) {
 
 static nanopt_status run_pipeline(nanopt_context *context, const void *text) {
   PipelineListener listener = context_listener(context);
-  Pipeline pipeline = {0};
+  Pipeline pipeline = {};
   if (!pipeline_parse(&context->scratch, string_from(text), &pipeline, &listener.diagnostics))
     return NANOPT_BAD_ARGUMENT;
   if (!context->module) return refuse_without_module(context);
@@ -151,7 +151,7 @@ nanopt_status nanopt_run(nanopt_context *context, const char *pipeline) {
 nanopt_activity nanopt_current_activity(const nanopt_context *context) {
   Activity activity = context->activity;
   String name = activity.fn ? function_name(activity.fn) : STRING("");
-  return (nanopt_activity){activity.pass ? activity.pass->name : NULL, {name.bytes, name.length}};
+  return (nanopt_activity){activity.pass ? activity.pass->name : nullptr, {name.bytes, name.length}};
 }
 
 typedef struct Comparing {
@@ -168,7 +168,7 @@ static nanopt_status compare_with_original(nanopt_context *context, const void *
   if (status) return status;
   Comparison comparison = {.differences.heap = heap, .omissions.heap = heap};
   compare_modules(original, context->module, &context->options.pipeline.compare, &comparison);
-  context_listener(context).report(context, (String){0}, comparison_report(&comparison));
+  context_listener(context).report(context, (String){}, comparison_report(&comparison));
   *comparing->result =
       (nanopt_comparison){comparison.checked, comparison.differing, comparison.unchecked, comparison.inputs};
   return NANOPT_OK;
@@ -176,20 +176,20 @@ static nanopt_status compare_with_original(nanopt_context *context, const void *
 
 nanopt_status nanopt_compare(nanopt_context *context, nanopt_bytes original, const char *name,
                              nanopt_comparison *result) {
-  *result = (nanopt_comparison){0};
+  *result = (nanopt_comparison){};
   return guarded(context, compare_with_original, &(Comparing){reading_of(original, name), result});
 }
 
 const char *nanopt_needs_llvm(const nanopt_context *context) {
   const Module *module = context->module;
-  if (!module) return NULL;
+  if (!module) return nullptr;
   FOR_EACH_GLOBAL (global, module, GLOBAL_FUNCTION) {
     const GlobalRow *row = global_row(module, global);
     for (size_t i = 0; row->intrinsic && i < COUNT_OF(lowered_by_llvm); i++)
       if (string_starts_with(symbol_text(module, row->name), string_from(lowered_by_llvm[i].prefix)))
         return lowered_by_llvm[i].feature;
   }
-  return NULL;
+  return nullptr;
 }
 
 typedef struct Writing {
@@ -209,7 +209,7 @@ static nanopt_status write_module(nanopt_context *context, const void *request) 
   Buffer *output = &context->output;
   buffer_free(output);
   *output = (Buffer){
-      .heap = &context->heap, .sink = writing.callback ? pass_piece_on : NULL, .sink_state = &writing};
+      .heap = &context->heap, .sink = writing.callback ? pass_piece_on : nullptr, .sink_state = &writing};
   if (writing.format == NANOPT_TEXT) text_write_module(context->module, output);
   else bitcode_write(context->module, output);
   buffer_flush(output);
@@ -223,7 +223,7 @@ nanopt_status nanopt_write_to(nanopt_context *context, nanopt_format format, nan
 }
 
 nanopt_status nanopt_write(nanopt_context *context, nanopt_format format, nanopt_bytes *output) {
-  nanopt_status status = nanopt_write_to(context, format, NULL, NULL);
-  *output = status ? (nanopt_bytes){0} : (nanopt_bytes){context->output.bytes, context->output.length};
+  nanopt_status status = nanopt_write_to(context, format, nullptr, nullptr);
+  *output = status ? (nanopt_bytes){} : (nanopt_bytes){context->output.bytes, context->output.length};
   return status;
 }

@@ -16,16 +16,16 @@ const OptionInfo option_table[] = {
      "Vectorize loops with N lanes"},
     {"force-vector-interleave", "N", OPTION_COUNT, AT(pipeline.passes.force_vector_interleave),
      "Process N vectors in each iteration"},
-    {"disable-loop-vectorization", NULL, OPTION_SWITCH, AT(pipeline.passes.disable_loop_vectorization),
+    {"disable-loop-vectorization", nullptr, OPTION_SWITCH, AT(pipeline.passes.disable_loop_vectorization),
      "Vectorize only loops with a hint"},
-    {"disable-slp-vectorization", NULL, OPTION_SWITCH, AT(pipeline.passes.disable_slp_vectorization),
+    {"disable-slp-vectorization", nullptr, OPTION_SWITCH, AT(pipeline.passes.disable_slp_vectorization),
      "Leave straight-line code scalar"},
-    {"disable-loop-unrolling", NULL, OPTION_SWITCH, AT(pipeline.passes.disable_unrolling),
+    {"disable-loop-unrolling", nullptr, OPTION_SWITCH, AT(pipeline.passes.disable_unrolling),
      "Unroll only loops with a hint"},
-    {"disable-verify", NULL, OPTION_SWITCH, AT(disable_verify),
+    {"disable-verify", nullptr, OPTION_SWITCH, AT(disable_verify),
      "Trust that the input and the result are valid"},
-    {"verify-each", NULL, OPTION_SWITCH, AT(pipeline.verify_each), "Verify the IR after every pass"},
-    {"validate", NULL, OPTION_SWITCH, AT(validate), "Test that the result does what the input does"},
+    {"verify-each", nullptr, OPTION_SWITCH, AT(pipeline.verify_each), "Verify the IR after every pass"},
+    {"validate", nullptr, OPTION_SWITCH, AT(validate), "Test that the result does what the input does"},
     {"compare-inputs", "N", OPTION_NUMBER, AT(pipeline.compare.input_count),
      "Test each function on up to N inputs (default: 256)"},
     {"compare-seed", "N", OPTION_NUMBER, AT(pipeline.compare.seed), "Test on another series of inputs"},
@@ -33,12 +33,13 @@ const OptionInfo option_table[] = {
      "Print the IR before these passes"},
     {"print-after", "PASS,...", OPTION_PASS_LIST, AT(pipeline.print_after),
      "Print the IR after these passes"},
-    {"print-before-all", NULL, OPTION_SWITCH, AT(pipeline.print_before_all),
+    {"print-before-all", nullptr, OPTION_SWITCH, AT(pipeline.print_before_all),
      "Print the IR before every pass"},
-    {"print-after-all", NULL, OPTION_SWITCH, AT(pipeline.print_after_all), "Print the IR after every pass"},
+    {"print-after-all", nullptr, OPTION_SWITCH, AT(pipeline.print_after_all),
+     "Print the IR after every pass"},
     {"filter-print-funcs", "NAME,...", OPTION_LIST, AT(pipeline.printed_functions),
      "Print only these functions"},
-    {"time-passes", NULL, OPTION_SWITCH, AT(pipeline.time_passes), "Report the time spent in each pass"},
+    {"time-passes", nullptr, OPTION_SWITCH, AT(pipeline.time_passes), "Report the time spent in each pass"},
     {"opt-bisect-limit", "N[.M]", OPTION_LIMIT, AT(pipeline.bisect_limit),
      "List each run of a pass; stop after N (never for -1) and M more rewrites"},
 };
@@ -48,7 +49,7 @@ const size_t option_count = COUNT_OF(option_table);
 const OptionInfo *find_option(String name) {
   for (size_t i = 0; i < option_count; i++)
     if (string_is(name, option_table[i].name)) return &option_table[i];
-  return NULL;
+  return nullptr;
 }
 
 void consider_options(Nearest *nearest) {
@@ -71,21 +72,21 @@ static const char *check_passes(Arena *arena, String names) {
                         nearest_suggestion(arena, &nearest, ""))
         .bytes;
   }
-  return NULL;
+  return nullptr;
 }
 
 /* Returns null, or what the option takes instead of this value. */
 static const char *store(Arena *arena, OptionKind kind, void *field, String value) {
   int64_t number;
   String *text = field;
-  const char *wanted = kind == OPTION_PASS_LIST ? check_passes(arena, value) : NULL;
+  const char *wanted = kind == OPTION_PASS_LIST ? check_passes(arena, value) : nullptr;
   if (wanted) return wanted;
   switch (kind) {
   case OPTION_SWITCH: {
     bool on = string_is(value, "true") || string_is(value, "1");
     if (!on && !string_is(value, "false") && !string_is(value, "0")) return "true or false";
     *(bool *)field = on;
-    return NULL;
+    return nullptr;
   }
   case OPTION_COUNT:
   case OPTION_NUMBER: {
@@ -93,7 +94,7 @@ static const char *store(Arena *arena, OptionKind kind, void *field, String valu
     if (!parse_number(value.bytes, 0, most, &number))
       return arena_format(arena, "a number from 0 to %d", most).bytes;
     *(unsigned *)field = (unsigned)number;
-    return NULL;
+    return nullptr;
   }
   case OPTION_LIMIT: {
     String runs = string_split(&value, '.');
@@ -102,13 +103,13 @@ static const char *store(Arena *arena, OptionKind kind, void *field, String valu
         (value.length && !parse_number(value.bytes, 0, INT64_MAX, &rewrites)))
       return "a number, two joined by a dot, or -1";
     *(BisectLimit *)field = (BisectLimit){number < 0 ? INT64_MAX : number, rewrites};
-    return NULL;
+    return nullptr;
   }
-  case OPTION_TEXT: *text = value; return NULL;
+  case OPTION_TEXT: *text = value; return nullptr;
   case OPTION_LIST:
   case OPTION_PASS_LIST:
     *text = text->length ? arena_format(arena, "%s,%s", text->bytes, value.bytes) : value;
-    return NULL;
+    return nullptr;
   }
   UNREACHABLE();
 }
@@ -128,5 +129,5 @@ const char *set_option(Arena *arena, Options *options, String setting) {
     wanted = store(arena, option->kind, (char *)options + option->offset, value);
   else if (option->kind == OPTION_SWITCH)
     wanted = store(arena, option->kind, (char *)options + option->offset, STRING("true"));
-  return wanted ? arena_format(arena, "the option '%s' takes %s", option->name, wanted).bytes : NULL;
+  return wanted ? arena_format(arena, "the option '%s' takes %s", option->name, wanted).bytes : nullptr;
 }

@@ -17,7 +17,7 @@ static Symbol normalized_triple(Module *module, String triple) {
 
 const char *override_target(Module *module, const Options *options) {
   if (options->triple.length) module->triple = normalized_triple(module, options->triple);
-  return options->layout.length ? module_set_layout(module, options->layout) : NULL;
+  return options->layout.length ? module_set_layout(module, options->layout) : nullptr;
 }
 
 static AttributeSet with_string(Module *module, AttributeSet set, const char *key, String value) {

@@ -8,8 +8,8 @@
 
 #include "ir/record.h"
 
-#define BITCODE_MAGIC UINT32_C(0xDEC04342)
-#define WRAPPER_MAGIC UINT32_C(0x0B17C0DE)
+constexpr uint32_t BITCODE_MAGIC = 0xDEC04342;
+constexpr uint32_t WRAPPER_MAGIC = 0x0B17C0DE;
 
 enum { OLDEST_RELEASE = 14, BASE_RELEASE = 22, NEWEST_RELEASE = 23 };
 
@@ -227,7 +227,7 @@ enum {
 };
 
 /* Precedes a bundle's input that is metadata. */
-#define BUNDLE_METADATA_MARK UINT32_C(0x80000000)
+constexpr uint32_t BUNDLE_METADATA_MARK = 0x80000000;
 
 /* An alignment is stored as its logarithm plus one, or as 0 if there is none. */
 enum { STORED_ALIGNMENT_LIMIT = 34, ADDRESS_SPACE_LIMIT = 1 << 24 };

@@ -150,7 +150,7 @@ const DebugLayout *debug_layout_create(Arena *arena, MetadataKind kind) {
                           .base_slot_count = (uint8_t)(record->count - record->newest_count)};
   layout->position_count = debug_fields_preset(kind, layout->presets);
 
-  DebugSlot by_position[MAX_DEBUG_POSITIONS] = {0};
+  DebugSlot by_position[MAX_DEBUG_POSITIONS] = {};
   FOR_EACH_DEBUG_FIELD (field, kind) by_position[field->position] = slot_of_field(field);
   for (uint32_t i = 0; i < record->count; i++) {
     SlotForm form = (SlotForm)(record->order[i] >> FORM_SHIFT);

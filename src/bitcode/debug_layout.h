@@ -7,7 +7,7 @@
 
 #include "ir/debug_info.h"
 
-typedef SMALL_ENUM SlotForm {
+typedef enum SlotForm : uint8_t {
   /* These follow from the field's kind in the schema. */
   SLOT_NUMBER,
   SLOT_SIGNED, /* Extended to 64 bits. */
@@ -29,7 +29,7 @@ typedef SMALL_ENUM SlotForm {
   SLOT_INTEGER_WORDS, /* ...and its words, to the end of the record. */
 } SlotForm;
 
-#define LANGUAGE_IS_NAME (UINT64_C(1) << 63)
+constexpr uint64_t LANGUAGE_IS_NAME = UINT64_C(1) << 63;
 
 enum { NODE_IS_DISTINCT = 1, NODE_HEADER_FIELD = 2, DEBUG_CODE_LIMIT = 50, PTRAUTH_FIELD_COUNT = 5 };
 

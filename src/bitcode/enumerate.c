@@ -25,7 +25,7 @@ typedef Array(Visit) VisitArray;
 void enumerate_new_type(Writer *writer, Type type) {
   Arena *scratch = &writer->module->scratch;
   ArenaMark mark = arena_mark(scratch);
-  VisitArray stack = {0};
+  VisitArray stack = {};
   array_push(scratch, &stack, (Visit){type, 0});
   mark_seen(writer, &writer->types, type);
   while (stack.count) {
@@ -173,7 +173,7 @@ static void finish_metadata(Survey *survey) {
 
 Metadata storable_argument(Module *module, Constant argument) {
   Metadata node = constant_row(module, argument)->metadata;
-  return metadata_kind(module, node) ? node : metadata_tuple(module, NULL, 0);
+  return metadata_kind(module, node) ? node : metadata_tuple(module, nullptr, 0);
 }
 
 static void survey_value(Survey *survey, Function *fn, Value value) {

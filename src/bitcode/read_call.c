@@ -59,7 +59,7 @@ static void take_arguments(Reader *reader, const TypeRow *signature) {
 void bitcode_read_call(Reader *reader) {
   Module *module = reader->module;
   BodyReader *body = &reader->body;
-  Operation operation = {0};
+  Operation operation = {};
   CallShapeRow shape = {.attributes = take_attributes(reader), .bundle_count = body->bundles.count};
   shape.calling_convention = take_options(reader, &operation);
   shape.function_type = take_function_type(reader);

@@ -165,7 +165,7 @@ static Opcode draft_expression(Reader *reader, Draft *draft) {
     take_operands(reader, 2);
     take_typed_operand(reader);
     return OP_INSERTELEMENT;
-  case CONSTANTS_RESIZING_SHUFFLE: take_type(reader); /* Falls through. */
+  case CONSTANTS_RESIZING_SHUFFLE: take_type(reader); [[fallthrough]];
   case CONSTANTS_SHUFFLE: take_operands(reader, 3); return OP_SHUFFLEVECTOR;
   case CONSTANTS_SELECT: take_operands(reader, 3); return OP_SELECT;
   case CONSTANTS_NEGATE:
@@ -339,7 +339,7 @@ static Extent finish_constant(Reader *reader, uint32_t number, uint32_t depth) {
   }
   reader->stream.start = draft->start;
   Constant constant = make_constant(reader, draft);
-  *entry = (ConstantEntry){constant, extent, constant ? NULL : draft};
+  *entry = (ConstantEntry){constant, extent, constant ? nullptr : draft};
   return extent;
 }
 
@@ -354,7 +354,7 @@ static void define_entry(Reader *reader, ConstantEntry entry) {
 void define_constant(Reader *reader, Constant constant) {
   const ConstantRow *row = constant_row(reader->module, constant);
   uint32_t size = row->kind == CONSTANT_DATA || row->kind == CONSTANT_AGGREGATE ? row->count : 1;
-  define_entry(reader, (ConstantEntry){constant, {1, size}, NULL});
+  define_entry(reader, (ConstantEntry){constant, {1, size}, nullptr});
 }
 
 void bitcode_read_constants(Reader *reader) {

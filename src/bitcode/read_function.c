@@ -175,7 +175,7 @@ static void end_body(Reader *reader) {
   for (uint32_t i = 1; i < body->fn->records.count; i++)
     if (!record_row(body->fn, i)->location) fail(reader, "a debug intrinsic has no location");
   function_leave_workspace(body->fn, &body->workspace);
-  body->fn = NULL;
+  body->fn = nullptr;
   while (body->borrowed.count) reader->values.items[array_pop(&body->borrowed)] = NO_VALUE;
   reader->next_value = reader->values.count = reader->constants.count = body->first_value;
 }

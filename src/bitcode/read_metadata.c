@@ -6,7 +6,7 @@
 #include "bitcode/reader.h"
 
 /* An entry of `nodes` with this bit is a position in the body's `local_metadata`. */
-#define IS_LOCAL (UINT32_C(1) << 31)
+constexpr uint32_t IS_LOCAL = UINT32_C(1) << 31;
 
 /* Lookup */
 
@@ -16,7 +16,7 @@ static inline uint32_t entry_numbered(Reader *reader, uint64_t number) {
 
 const LocalMetadata *local_metadata_numbered(Reader *reader, uint64_t number) {
   uint32_t entry = entry_numbered(reader, number);
-  return entry & IS_LOCAL ? &reader->body.local_metadata.items[entry & ~IS_LOCAL] : NULL;
+  return entry & IS_LOCAL ? &reader->body.local_metadata.items[entry & ~IS_LOCAL] : nullptr;
 }
 
 Metadata metadata_numbered(Reader *reader, uint64_t number) {
@@ -143,7 +143,7 @@ static void read_value(Reader *reader) {
   Type type = take_value_type(reader);
   uint32_t number = take_32(&reader->stream, "value number");
   ConstantEntry entry =
-      number < reader->constants.count ? reader->constants.items[number] : (ConstantEntry){0};
+      number < reader->constants.count ? reader->constants.items[number] : (ConstantEntry){};
   /* An expression that needs an instruction is given up, since metadata never adds to the code. */
   if (entry.draft)
     define_leaf(reader, metadata_constant(reader->module, constant_poison(reader->module, type)));

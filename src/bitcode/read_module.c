@@ -349,7 +349,7 @@ static void read_file(Reader *reader, String bytes) {
   if (word_at(bytes, 0) != BITCODE_MAGIC) fail(reader, "the wrapper holds no bitcode");
   stream_open(stream, &reader->arena, bytes, sizeof(uint32_t));
   uint64_t module_position = 0;
-  String string_table = {0};
+  String string_table = {};
   bool has_string_table = false;
   /* Archives and wrappers pad with zeros or with a few other bytes. */
   while (stream_bits_left(stream) >= SMALLEST_BLOCK_BITS &&

@@ -99,7 +99,7 @@ static Type take_type_definition(Reader *reader, Type declared, Symbol name) {
   switch (stream->code) {
   case TYPES_INTEGER: return take_integer_type(reader);
   case TYPES_BYTE: module->producer_version = NEWEST_RELEASE; return type_byte(module, take_width(reader));
-  case TYPES_TYPED_POINTER: take(stream); /* Falls through. */
+  case TYPES_TYPED_POINTER: take(stream); [[fallthrough]];
   case TYPES_POINTER:
     return type_pointer(module, take_optional_below(stream, ADDRESS_SPACE_LIMIT, "address space"));
   case TYPES_MMX: return type_vector(module, TYPE_I64, 1);

@@ -112,7 +112,7 @@ typedef struct Reader {
 
 #define fail(reader, ...) stream_fail(&(reader)->stream, __VA_ARGS__)
 /* For a record that this reader does not know. */
-_Noreturn void fail_on_code(Reader *reader, const char *what);
+[[noreturn]] void fail_on_code(Reader *reader, const char *what);
 
 /* Accounts for memory that a few bits of input can ask for. The total is in proportion to the file. */
 void charge_allowance(Reader *reader, uint64_t bytes);

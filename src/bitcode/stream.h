@@ -27,7 +27,7 @@ enum { BLOCK_INFO = 0, INFO_SELECT_BLOCK = 1 };
 /* Only blocks of known kinds are entered, so these are set by this code, and not by its input. */
 enum { MAX_BLOCK_DEPTH = 4, BLOCK_ID_LIMIT = 27 };
 
-typedef SMALL_ENUM Encoding {
+typedef enum Encoding : uint8_t {
   ENCODING_LITERAL,
   ENCODING_FIXED,
   ENCODING_VARIABLE, /* In chunks whose top bit says that another follows. */

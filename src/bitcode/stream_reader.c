@@ -31,8 +31,7 @@ void stream_fail_range(StreamReader *stream, uint64_t number, const char *what) 
 
 /* Fields */
 
-static __attribute__((noinline, cold)) uint64_t load_last_bytes(const char *bytes, uint64_t size,
-                                                                uint64_t at) {
+[[gnu::noinline, gnu::cold]] static uint64_t load_last_bytes(const char *bytes, uint64_t size, uint64_t at) {
   uint64_t word = 0;
   if (at < size) memcpy(&word, bytes + at, size - at);
   return word;
@@ -48,8 +47,8 @@ static inline uint64_t read_fixed(BitCursor *cursor, unsigned width) {
   return word & ((UINT64_C(1) << width) - 1);
 }
 
-static inline __attribute__((always_inline)) uint64_t read_variable(StreamReader *stream, BitCursor *cursor,
-                                                                    unsigned width) {
+[[gnu::always_inline]] static inline uint64_t read_variable(StreamReader *stream, BitCursor *cursor,
+                                                            unsigned width) {
   uint64_t more = UINT64_C(1) << (width - 1), chunk = read_fixed(cursor, width), number = chunk & (more - 1);
   for (unsigned shift = width - 1; chunk & more; shift += width - 1) {
     if (shift >= 64) stream_fail(stream, "a number has more than 64 bits");
@@ -63,8 +62,8 @@ uint64_t stream_read_variable(StreamReader *stream, BitCursor *cursor, unsigned 
   return read_variable(stream, cursor, width);
 }
 
-static inline __attribute__((always_inline)) uint64_t read_scalar(StreamReader *stream, BitCursor *cursor,
-                                                                  AbbreviationField field) {
+[[gnu::always_inline]] static inline uint64_t read_scalar(StreamReader *stream, BitCursor *cursor,
+                                                          AbbreviationField field) {
   static const char char6[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
   if (field.encoding == ENCODING_VARIABLE) return read_variable(stream, cursor, (unsigned)field.value);
   if (field.encoding == ENCODING_FIXED) return read_fixed(cursor, (unsigned)field.value);
@@ -79,8 +78,8 @@ static inline void need_bits(StreamReader *stream, uint64_t position, uint64_t c
 
 /* Records */
 
-static inline __attribute__((always_inline)) void read_array(StreamReader *stream, BitCursor *cursor,
-                                                             AbbreviationField element) {
+[[gnu::always_inline]] static inline void read_array(StreamReader *stream, BitCursor *cursor,
+                                                     AbbreviationField element) {
   uint64_t count = read_variable(stream, cursor, WIDTH_OPERAND);
   need_bits(stream, cursor->position, count, element.value);
   array_reserve(stream->arena, &stream->operands, count);
@@ -248,7 +247,7 @@ bool stream_next_record(StreamReader *stream) {
 }
 
 void stream_read_block_information(StreamReader *stream) {
-  AbbreviationArray unwanted = {0}, *selected = &unwanted;
+  AbbreviationArray unwanted = {}, *selected = &unwanted;
   stream_enter(stream);
   for (Entry entry; (entry = next_entry(stream, selected)) != ENTRY_END;) {
     if (entry == ENTRY_BLOCK) {

@@ -45,7 +45,7 @@ typedef struct StreamReader {
 
 /* Starts at a byte of the outermost level. */
 void stream_open(StreamReader *stream, Arena *arena, String bytes, size_t offset);
-_Noreturn void stream_fail(StreamReader *stream, const char *format, ...) PRINTF_LIKE(2, 3);
+[[noreturn, gnu::format(printf, 2, 3)]] void stream_fail(StreamReader *stream, const char *format, ...);
 
 /* After ENTRY_BLOCK, the caller enters the block or skips it. ENTRY_END leaves the current one. */
 Entry stream_next(StreamReader *stream);
@@ -80,7 +80,7 @@ static inline uint64_t take_optional(StreamReader *stream) {
   return operands_left(stream) ? take(stream) : 0;
 }
 
-_Noreturn void stream_fail_range(StreamReader *stream, uint64_t number, const char *what);
+[[noreturn]] void stream_fail_range(StreamReader *stream, uint64_t number, const char *what);
 
 static inline uint32_t check_below(StreamReader *stream, uint64_t number, uint64_t limit, const char *what) {
   assert(limit <= UINT64_C(1) << 32);

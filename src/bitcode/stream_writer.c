@@ -188,7 +188,7 @@ void stream_write_block_information(StreamWriter *stream) {
 void stream_resume_block(StreamWriter *stream, uint32_t block) {
   assert(stream->depth < MAX_BLOCK_DEPTH);
   stream->outer_scopes[stream->depth++] = stream->scope;
-  stream->scope = (WriteScope){block, stream->formats[block].id_width, NULL, bytes_written(stream)};
+  stream->scope = (WriteScope){block, stream->formats[block].id_width, nullptr, bytes_written(stream)};
 }
 
 void stream_begin_block(StreamWriter *stream, uint32_t block) {

@@ -46,7 +46,7 @@ static uint32_t put_integer_or_byte(Writer *writer, const ConstantRow *row) {
 }
 
 static uint32_t put_float(Writer *writer, const ConstantRow *row) {
-  uint64_t words[2] = {0};
+  uint64_t words[2] = {};
   memcpy(words, constant_words(row), row->count * sizeof *words);
   encode_float_words(row->type, words);
   for (uint32_t i = 0; i < row->count; i++) put(&writer->stream, words[i]);

@@ -155,7 +155,7 @@ static void write_symbols(Writer *writer, uint32_t block, const Enumeration *sym
 }
 
 void bitcode_write_tables(Writer *writer) {
-  AttributeGroups groups = {0};
+  AttributeGroups groups = {};
   for (uint32_t i = 0; i < writer->attribute_lists.handles.count; i++) {
     const AttributeListRow *row = numbered_list(writer, i);
     for (uint32_t slot = 0; slot < row->count; slot++)

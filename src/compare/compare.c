@@ -49,7 +49,7 @@ static Lane invent(Machine *machine, const Slot *slot, const Object *object, uin
 static void protect_argument(Machine *machine, uint32_t position, Datum argument) {
   const Function *fn = machine->fn;
   AttributeSet attributes = argument_attributes(fn, function_argument(fn, position));
-  Object *object = argument.shape->count ? object_at(machine->memory, argument.lanes[0].object) : NULL;
+  Object *object = argument.shape->count ? object_at(machine->memory, argument.lanes[0].object) : nullptr;
   if (object && object->kind == OBJECT_INPUT &&
       (!object->is_public || !trial_of(machine)->inputs.may_overlap))
     object->is_constant |= attributes_have(fn->module, attributes, ATTRIBUTE_READONLY) ||
@@ -216,7 +216,7 @@ static bool try_inputs(Check *check) {
     Trial trial = {
         .arena = check->trial_arena, .memory.arena = check->trial_arena, .difference = &difference};
     result = try_input(check, &trial, seed, number);
-    arena_release(check->trial_arena, (ArenaMark){0});
+    arena_release(check->trial_arena, (ArenaMark){});
 
     bool had_no_input =
         !trial.inputs.drawn && trial.trace.count <= 1 && (check->longest_run || !check->exhausted);

@@ -94,7 +94,7 @@ static bool shares_line(const Invention *a, const Invention *b) {
 /* What one object held, from this invention on. An element that does not follow the last has its address. */
 static void describe_contents(Buffer *out, const Trial *trial, const Invention *first, Module *module) {
   const Object *object = object_at(&trial->memory, first->object);
-  const Invention *previous = NULL;
+  const Invention *previous = nullptr;
   uint32_t shown = 0;
   buffer_add_text(out, "  ");
   if (first->epoch) buffer_add_format(out, "after event %u, ", first->epoch);

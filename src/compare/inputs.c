@@ -98,7 +98,7 @@ static Float random_float(Inputs *inputs, Type type) {
   FloatFormat format = float_format_of(type);
   if (type != TYPE_X86_FP80 && type != TYPE_PPC_FP128)
     return bits_as_float(random_bits(&inputs->random, float_formats[format].width), type);
-  return float_convert(bits_as_float(random_next(&inputs->random), TYPE_DOUBLE), format, NULL);
+  return float_convert(bits_as_float(random_next(&inputs->random), TYPE_DOUBLE), format, nullptr);
 }
 
 static Float any_nan(Inputs *inputs, Type type) {
@@ -129,14 +129,14 @@ static Float wild_magnitude(Inputs *inputs, Type type) {
                                                 : float_smallest_normal(format, false));
   case 6:
     return float_near(inputs,
-                      float_scale(float_from_signed(format, 1), (int64_t)below(inputs, 70) - 4, NULL));
-  case 7: return float_scale(float_from_signed(format, below(inputs, 12)), -1, NULL);
+                      float_scale(float_from_signed(format, 1), (int64_t)below(inputs, 70) - 4, nullptr));
+  case 7: return float_scale(float_from_signed(format, below(inputs, 12)), -1, nullptr);
   case 8: return float_from_signed(format, (int64_t)wild_integer(inputs, 32) % INT32_MAX);
   case 9:
   case 10: return bits_as_float(familiar(inputs, type), type);
   case 11: return float_near(inputs, bits_as_float(familiar(inputs, type), type));
   case 12:
-    return float_divide(float_from_signed(format, below(inputs, 100)), float_from_signed(format, 7), NULL);
+    return float_divide(float_from_signed(format, below(inputs, 100)), float_from_signed(format, 7), nullptr);
   default: return random_float(inputs, type);
   }
 }
@@ -209,7 +209,7 @@ static Lane draw_pointer(Inputs *inputs, Machine *machine, AttributeSet attribut
   bool reuses = inputs->may_overlap && (inputs->object_count >= MAX_OBJECTS || !planned_one_in(inputs, 3));
   if (!reuses && inputs->object_count >= MAX_OBJECTS) return lane_of(0);
   const Object *old =
-      memory->objects.count ? memory->objects.items[planned_below(inputs, memory->objects.count)] : NULL;
+      memory->objects.count ? memory->objects.items[planned_below(inputs, memory->objects.count)] : nullptr;
   if (is_exclusive || !reuses || !old || !old->is_public)
     return new_object(inputs, machine, alignment, !is_exclusive);
   Lane pointer = object_pointer(old);

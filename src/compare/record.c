@@ -108,7 +108,7 @@ static void add_once(Arena *arena, IndexArray *objects, ObjectId object) {
 static Object copy_object(Machine *machine, const Object *object) {
   Arena *arena = trial_of(machine)->arena;
   Object copy = *object;
-  copy.pages = (PageArray){0};
+  copy.pages = (PageArray){};
   machine_spend(machine, 1 + object->pages.count * STEPS_PER_PAGE);
   for (uint32_t i = 0; i < object->pages.count; i++)
     array_push(arena, &copy.pages, arena_copy(arena, object->pages.items[i], sizeof(Page)));
@@ -155,7 +155,8 @@ static void follow_arguments(Machine *machine, Observation *observation, IndexAr
   Value call = machine->instruction;
   for (uint32_t i = 0; i < call_argument_count(fn, call); i++) {
     Datum argument = observation->event.operands[i];
-    Object *object = argument.shape->count == 1 ? object_at(machine->memory, argument.lanes[0].object) : NULL;
+    Object *object =
+        argument.shape->count == 1 ? object_at(machine->memory, argument.lanes[0].object) : nullptr;
     if (!object || callee_has(machine, SLOT_PARAMETER + i, ATTRIBUTE_BYVAL)) continue;
     Access access =
         call_argument_access(fn, call, i) & memory_access(call_memory_effects(fn, call), MEMORY_ARGUMENTS);
@@ -204,7 +205,7 @@ static bool may_unwind(const Machine *machine, const Event *event) {
 static void record_call(Machine *machine, Observation *observation, Datum result) {
   Trial *trial = trial_of(machine);
   Access elsewhere = memory_access(call_memory_effects(machine->fn, machine->instruction), MEMORY_OTHER);
-  IndexArray read = {0}, kept = {0};
+  IndexArray read = {}, kept = {};
   follow_arguments(machine, observation, &read, &kept);
   observation->sees_public = elsewhere & ACCESS_READ;
   take_snapshot(machine, observation, read);
@@ -228,12 +229,12 @@ static void record_call(Machine *machine, Observation *observation, Datum result
 static void record_end(Machine *machine, Observation *observation) {
   Trial *trial = trial_of(machine);
   const Function *fn = machine->fn;
-  IndexArray objects = {0};
+  IndexArray objects = {};
   for (uint32_t i = 0; observation->event.operand_count && i < observation->event.operands->shape->count; i++)
     add_once(trial->arena, &objects, observation->event.operands->lanes[i].object);
   for (uint32_t i = 0; i < fn->argument_count; i++) {
     Datum argument = trial->arguments.items[i];
-    Object *object = argument.shape->count ? object_at(&trial->memory, argument.lanes[0].object) : NULL;
+    Object *object = argument.shape->count ? object_at(&trial->memory, argument.lanes[0].object) : nullptr;
     if (!object) continue;
     AttributeKind death =
         observation->event.kind == EVENT_RETURN ? ATTRIBUTE_DEAD_ON_RETURN : ATTRIBUTE_DEAD_ON_UNWIND;

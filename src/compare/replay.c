@@ -4,7 +4,7 @@
 
 enum { MAX_POINTER_BYTES = 8, SHOWN_BYTES = 8, MAX_COPIED_OBJECT = 1 << 12 };
 
-_Noreturn static void interrupt(Machine *machine) { machine_stop(machine, ENDING_INTERRUPTED, NULL); }
+[[noreturn]] static void interrupt(Machine *machine) { machine_stop(machine, ENDING_INTERRUPTED, nullptr); }
 
 /* ---- Values ---- */
 
@@ -23,7 +23,7 @@ static bool pair_up(Trial *trial, Lane expected, Lane found) {
 
 static Counterpart counterpart_of(const Trial *trial, ObjectId object) {
   if (!is_private(trial, object)) return (Counterpart){object, 0};
-  return object < trial->counterparts.count ? trial->counterparts.items[object] : (Counterpart){0};
+  return object < trial->counterparts.count ? trial->counterparts.items[object] : (Counterpart){};
 }
 
 static bool lane_refines(Trial *trial, const Slot *slot, Lane expected, Lane found) {
@@ -72,7 +72,7 @@ static Byte stored_in_original(Pair *pair, uint64_t address) {
   uint64_t start = address - address % PAGE_BYTES;
   for (uint32_t i = 0; i < pair->expected->pages.count && (!pair->page || pair->page->address != start); i++)
     pair->page = pair->expected->pages.items[i];
-  return pair->page && pair->page->address == start ? pair->page->bytes[address % PAGE_BYTES] : (Byte){0};
+  return pair->page && pair->page->address == start ? pair->page->bytes[address % PAGE_BYTES] : (Byte){};
 }
 
 static Byte expected_byte(Pair *pair, uint64_t address) {
@@ -84,7 +84,7 @@ static Byte found_byte(const Pair *pair, uint64_t address) {
   return current_byte(pair->machine, pair->found, address + pair->shift);
 }
 
-_Noreturn static void report_bytes(Pair *pair, uint64_t address) {
+[[noreturn]] static void report_bytes(Pair *pair, uint64_t address) {
   Trial *trial = trial_of(pair->machine);
   Byte bytes[2][SHOWN_BYTES];
   uint64_t first = MAX(address - address % 4, pair->expected->start);
@@ -144,8 +144,8 @@ static void compare_pages(Pair *pair, PageArray pages, uint64_t shift) {
 
 static void compare_object(Machine *machine, const Event *event, const Object *expected) {
   Counterpart counterpart = counterpart_of(trial_of(machine), expected->id);
-  Pair pair = {machine,           event, expected, object_at(machine->memory, counterpart.object),
-               counterpart.shift, NULL};
+  Pair pair = {machine,           event,  expected, object_at(machine->memory, counterpart.object),
+               counterpart.shift, nullptr};
   if (!pair.found) return;
   compare_pages(&pair, expected->pages, 0);
   compare_pages(&pair, pair.found->pages, pair.shift);
@@ -190,7 +190,7 @@ static void overwrite_counterpart(Machine *machine, ObjectId id, uint32_t epoch)
 
 /* ---- Events ---- */
 
-_Noreturn static void report_events(Machine *machine, const Event *expected, const Event *found) {
+[[noreturn]] static void report_events(Machine *machine, const Event *expected, const Event *found) {
   Trial *trial = trial_of(machine);
 
   buffer_add_text(trial->difference, "  before: ");
@@ -218,7 +218,7 @@ bool replay_event(Machine *machine, const Event *event, Datum result) {
   if (!refines) report_events(machine, &expected->event, event);
   compare_memory(machine, expected, event);
   uint32_t epoch = ++trial->matched;
-  if (trial->matched == trial->trace.count) machine_stop(machine, ENDING_NORMAL, NULL);
+  if (trial->matched == trial->trace.count) machine_stop(machine, ENDING_NORMAL, nullptr);
   if (event->kind != EVENT_CALL) return true;
 
   if (expected->overwrites_public) overwrite_public_objects(&trial->memory, epoch);

@@ -54,7 +54,7 @@ static bool absorb(Module *module, ConstantAddress *address, Type source, Flags 
 static ConstantAddress strip(Module *module, ConstantAddress address, bool through_aliases) {
   for (uint32_t depth = 0; depth < LIMIT_FOLDED_DEPTH; depth++) {
     const ConstantRow *row = constant_row(module, address.base);
-    const GlobalRow *global = row->kind == CONSTANT_GLOBAL ? global_row(module, row->global) : NULL;
+    const GlobalRow *global = row->kind == CONSTANT_GLOBAL ? global_row(module, row->global) : nullptr;
     if (through_aliases && global && global->kind == GLOBAL_ALIAS && global->initializer &&
         !global_is_interposable(module, global))
       address.base = global->initializer;
@@ -95,11 +95,11 @@ static bool numeric_address(const Module *module, ConstantAddress address, Integ
 /* The variable or function at the base, if it is sure to exist. */
 static const GlobalRow *object_at(const Module *module, ConstantAddress address) {
   const ConstantRow *row = constant_row(module, address.base);
-  const GlobalRow *global = row->kind == CONSTANT_GLOBAL ? global_row(module, row->global) : NULL;
-  if (!global || (global->kind != GLOBAL_VARIABLE && global->kind != GLOBAL_FUNCTION)) return NULL;
+  const GlobalRow *global = row->kind == CONSTANT_GLOBAL ? global_row(module, row->global) : nullptr;
+  if (!global || (global->kind != GLOBAL_VARIABLE && global->kind != GLOBAL_FUNCTION)) return nullptr;
   bool is_absolute =
       global->attachments && attachments_get(module, global->attachments, ATTACHMENT_ABSOLUTE_SYMBOL);
-  return global->linkage == LINKAGE_EXTERN_WEAK || is_absolute ? NULL : global;
+  return global->linkage == LINKAGE_EXTERN_WEAK || is_absolute ? nullptr : global;
 }
 
 /* The bytes that an object is sure to have. */

@@ -189,7 +189,7 @@ Primitive primitive_of_function(String name, Type type) {
   String stem = function_stem(name, type);
   const LibraryFunction *function =
       bsearch(&stem, math_functions, COUNT_OF(math_functions), sizeof *function, compare_with_function);
-  return function ? function->primitive : (Primitive){0};
+  return function ? function->primitive : (Primitive){};
 }
 
 static Constant fold_library_call(const Call *call, String name) {
@@ -221,7 +221,7 @@ static String metadata_argument(const Call *call, uint32_t position) {
 static Primitive constrained_primitive(const Call *call, String name) {
   if (string_is(name, "fcmp") || string_is(name, "fcmps")) {
     size_t predicate = find_word(metadata_argument(call, 2), predicate_keywords, FCMP_TRUE);
-    if (predicate == FCMP_TRUE || type_scalar(call->module, call->type) != TYPE_I1) return (Primitive){0};
+    if (predicate == FCMP_TRUE || type_scalar(call->module, call->type) != TYPE_I1) return (Primitive){};
     return (Primitive){string_is(name, "fcmp") ? PRIMITIVE_FCMP : PRIMITIVE_SIGNALING_FCMP,
                        (uint8_t)predicate};
   }
@@ -276,7 +276,7 @@ static Constant fold_nvvm(const Call *call, String name) {
   if (!remove_suffix(&name, STRING(".f")) && !remove_suffix(&name, STRING(".d"))) return NO_CONSTANT;
   bool flushes = remove_suffix(&name, STRING(".ftz"));
   String stem = string_split(&name, '.');
-  Primitive primitive = {0};
+  Primitive primitive = {};
   for (size_t i = 0; i < COUNT_OF(operations); i++)
     if (string_is(stem, operations[i].name)) primitive = operations[i].primitive;
   size_t rounding = primitive.kind == PRIMITIVE_ROUND && !name.length

@@ -68,7 +68,7 @@ static Float fractional_part(Work *work, Float a) {
 
 static Integer exponent_as(Work *work, Type type, int32_t exponent) {
   Module *module = work->computation->module;
-  Integer wide = integer_from_signed(NULL, 32, exponent);
+  Integer wide = integer_from_signed(nullptr, 32, exponent);
   raise_if(work, !integer_fits(wide, type_width(module, type), AS_SIGNED), FLOAT_UNSPECIFIED);
   return integer_resize(&module->scratch, wide, type_width(module, type), AS_SIGNED);
 }
@@ -181,7 +181,7 @@ static Float float_value(Work *work) {
   case PRIMITIVE_CONVERT: return float_convert(a, format, environment);
   case PRIMITIVE_CANONICALIZE: return canonicalize(work, a);
   case PRIMITIVE_FMA: return multiply_add(work, a, b, work->floats[2]);
-  case PRIMITIVE_LEGACY_FMUL: return legacy_product(work, a, b, NULL);
+  case PRIMITIVE_LEGACY_FMUL: return legacy_product(work, a, b, nullptr);
   case PRIMITIVE_LEGACY_FMA: return legacy_product(work, a, b, &work->floats[2]);
   case PRIMITIVE_FMIN:
   case PRIMITIVE_FMAX: return extreme(work, a, b);
@@ -196,7 +196,7 @@ static Float float_value(Work *work) {
   case PRIMITIVE_NEARBYINT: return round_quietly(work, a, environment->rounding);
   case PRIMITIVE_MODF: return fractional_part(work, a);
   case PRIMITIVE_LDEXP:
-    return float_scale(a, integer_to_signed(integer_resize_saturating(NULL, work->integer, 64, AS_SIGNED)),
+    return float_scale(a, integer_to_signed(integer_resize_saturating(nullptr, work->integer, 64, AS_SIGNED)),
                        environment);
   case PRIMITIVE_FREXP: return split_exponent(work, a);
   case PRIMITIVE_LOGB: return exponent_as_float(work, a);

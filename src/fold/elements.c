@@ -186,7 +186,7 @@ static Constant extract_value(Module *module, Constant aggregate, const IndexPat
 static Constant insert_value(Module *module, Constant aggregate, Constant element, const IndexPathRow *path,
                              uint32_t depth) {
   if (depth == path->count) return element;
-  Constant *elements = aggregate && depth < LIMIT_FOLDED_DEPTH ? copy_elements(module, aggregate) : NULL;
+  Constant *elements = aggregate && depth < LIMIT_FOLDED_DEPTH ? copy_elements(module, aggregate) : nullptr;
   if (!elements) return NO_CONSTANT;
   Constant *slot = &elements[path->indices[depth]];
   *slot = insert_value(module, *slot, element, path, depth + 1);

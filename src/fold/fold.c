@@ -32,7 +32,7 @@ static Constant simplest_form(Module *module, Constant constant, uint32_t *budge
 /* The operands themselves, or a copy in which the expressions are folded. */
 static const Constant *simplest_operands(Module *module, const Constant *operands, uint32_t count,
                                          uint32_t *budget) {
-  Constant *copy = NULL;
+  Constant *copy = nullptr;
   for (uint32_t i = 0; i < count; i++) {
     Constant simplest = simplest_form(module, operands[i], budget);
     if (simplest == operands[i]) continue;

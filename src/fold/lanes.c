@@ -6,7 +6,7 @@
 
 Constant *elements_for(Module *module, Type type) {
   uint64_t count = type_element_count(module, type);
-  if (type_row(module, type)->is_scalable || count > LIMIT_FOLDED_ELEMENTS) return NULL;
+  if (type_row(module, type)->is_scalable || count > LIMIT_FOLDED_ELEMENTS) return nullptr;
   return arena_new(&module->scratch, Constant, count);
 }
 
@@ -24,7 +24,7 @@ Constant lane_of(Module *module, Constant constant, uint32_t position) {
 
 /* ---- Undef ---- */
 
-typedef SMALL_ENUM UndefRule {
+typedef enum UndefRule : uint8_t {
   UNDEF_SPREADS, /* The result is undef. */
   UNDEF_ZERO,
   UNDEF_NAN,
@@ -143,14 +143,14 @@ static Lane fold_lane(const Folding *folding, const Constant *operands, uint32_t
   }
   if (undefs && result_is_undef(computation->primitive, undefs == all))
     return (Lane){.first = constant_undef(module, computation->type)};
-  if ((undefs | numbers) != all) return (Lane){0};
+  if ((undefs | numbers) != all) return (Lane){};
   for (uint32_t i = 0; undefs >> i; i++)
     if (undefs >> i & 1)
       scalars[i] = choose_for_undef(computation, constant_type(module, operands[i]), i,
-                                    numbers >> !i & 1 ? &scalars[!i] : NULL);
+                                    numbers >> !i & 1 ? &scalars[!i] : nullptr);
 
   Computed result = primitive_compute(computation, scalars);
-  if (!may_stand_for(folding, scalars, &result)) return (Lane){0};
+  if (!may_stand_for(folding, scalars, &result)) return (Lane){};
   if (result.verdict != VERDICT_DEFINED)
     return poison_lane(computation, result.verdict == VERDICT_UNDEFINED_BEHAVIOR);
   return (Lane){constant_from_scalar(module, computation->type, &result.value),
@@ -174,7 +174,7 @@ static Lane fold_vectors(const Folding *folding, Type first, Type second, const 
                   second ? constant_splat(module, second, lane.second) : NO_CONSTANT, false};
   }
   Constant *firsts = elements_for(module, first), *seconds = elements_for(module, first);
-  if (!firsts) return (Lane){0};
+  if (!firsts) return (Lane){};
   for (uint32_t position = 0; position < type_lanes(module, first); position++) {
     for (uint32_t i = 0; i < count; i++) scalars[i] = lane_of(module, operands[i], position);
     Lane lane = fold_lane(folding, scalars, count);

@@ -81,7 +81,7 @@ static Constant cast_to(Module *module, Opcode op, Type type, Constant operand) 
 }
 
 static Constant assemble_number(Module *module, Type type, Place place) {
-  uint64_t size = type_store_size(module, type), words[LIMIT_FOLDED_LOAD / 8] = {0};
+  uint64_t size = type_store_size(module, type), words[LIMIT_FOLDED_LOAD / 8] = {};
   if (!is_whole_bytes(module, type) || size > LIMIT_FOLDED_LOAD) return NO_CONSTANT;
   for (uint64_t i = 0; i < size; i++) {
     uint64_t byte = 0, position = byte_significance(module, i, size);
@@ -167,7 +167,7 @@ Constant fold_load(Module *module, Type type, Constant address) {
   if (base->kind == CONSTANT_EXPRESSION && base->op == OP_ADDRSPACECAST) {
     int64_t offset = start.offset;
     start = constant_address(module, constant_operands(base)[0]);
-    if (__builtin_add_overflow(start.offset, offset, &start.offset)) return NO_CONSTANT;
+    if (ckd_add(&start.offset, start.offset, offset)) return NO_CONSTANT;
   }
   Constant contents = contents_at(module, start);
   return contents ? fold_load_from(module, type, contents, start.offset) : NO_CONSTANT;

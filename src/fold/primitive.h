@@ -10,7 +10,7 @@
 #include "ir/constant.h"
 #include "number/float.h"
 
-typedef SMALL_ENUM PrimitiveKind {
+typedef enum PrimitiveKind : uint8_t {
   NO_PRIMITIVE,
 #define PRIMITIVE(identifier, ...) PRIMITIVE_##identifier,
 #include "fold/primitives.def"

@@ -10,7 +10,7 @@ static const Slot byte_slot = {TYPE_I8, KIND_INTEGER, 8, 0, 1, 0};
 /* Invents the part of the image under a lane, as a value of the lane's type. */
 static void fill_image(Machine *machine, const Object *object, uint64_t address, Slot slot) {
   if (image_byte(machine->memory, object, address)->is_present) return;
-  Byte bytes[MAX_LANE_WIDTH / 8] = {0};
+  Byte bytes[MAX_LANE_WIDTH / 8] = {};
   slot.offset = 0;
   encode_lane(machine, &slot, machine->environment->invent(machine, &slot, object, address), bytes);
   for (uint32_t i = 0; i < slot.size; i++) {
@@ -30,7 +30,7 @@ Byte background_byte(Machine *machine, const Object *object, uint64_t address) {
 Byte current_byte(Machine *machine, const Object *object, uint64_t address) {
   if (object->is_dead || !object_holds(object, address, 1))
     return (Byte){.poison = UINT8_MAX, .is_present = true};
-  Byte byte = object->pages.count ? peek_stored(machine->memory, address) : (Byte){0};
+  Byte byte = object->pages.count ? peek_stored(machine->memory, address) : (Byte){};
   return byte.is_present ? byte : background_byte(machine, object, address);
 }
 
@@ -111,7 +111,7 @@ void fill_memory(Machine *machine, Lane to, Lane byte, uint64_t size) {
   if (!size) return;
   Object *target = check_access(machine, to, size, 1, ACCESS_WRITE);
   machine_spend(machine, size / BYTES_PER_STEP);
-  Byte filler = {0};
+  Byte filler = {};
   encode_lane(machine, &byte_slot, byte, &filler);
   for (uint64_t i = 0; i < size; i++) *stored_byte(machine->memory, target, (uint64_t)to.bits + i) = filler;
 }
@@ -142,14 +142,14 @@ static void execute_load(Machine *machine, Operation operation, Datum address, D
   Datum size = {shape_of(machine, TYPE_I64), &(Lane){.bits = result.shape->store_size}};
   Event event = {EVENT_VOLATILE_LOAD, .operands = (Datum[]){address, size}, 2,
                  .may_be_read_ahead = may_be_ahead};
-  machine->environment->observe(machine, &event, (Datum){0});
+  machine->environment->observe(machine, &event, (Datum){});
 }
 
 static void execute_store(Machine *machine, Operation operation, Datum address, Datum value) {
   store_value(machine, address.lanes[0], UINT64_C(1) << operation.align_log2, value);
   if (!operation.is_volatile) return;
   Event event = {EVENT_VOLATILE_STORE, .operands = (Datum[]){address, value}, 2};
-  machine->environment->observe(machine, &event, (Datum){0});
+  machine->environment->observe(machine, &event, (Datum){});
 }
 
 static Datum updated_value(Machine *machine, AtomicUpdate update, Datum old, Datum operand) {

@@ -3,7 +3,7 @@
 
 static const Object *unplaced_object(const Machine *machine, Lane pointer) {
   const Object *object = object_at(machine->memory, pointer.object);
-  return machine->is_covering && object && object->is_private ? object : NULL;
+  return machine->is_covering && object && object->is_private ? object : nullptr;
 }
 
 Lane address_bits(Machine *machine, Lane pointer, uint32_t width) {

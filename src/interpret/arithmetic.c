@@ -67,7 +67,7 @@ typedef struct Results {
   Lane lanes[2];
 } Results;
 
-static Results poison_results(void) { return (Results){{POISON_LANE, POISON_LANE}}; }
+static Results poison_results() { return (Results){{POISON_LANE, POISON_LANE}}; }
 
 static Lane lane_from_scalar(const Scalar *scalar, const Slot *slot) {
   if (slot->kind == KIND_FLOAT) return lane_of(bits_of_float(scalar->real));
@@ -75,9 +75,9 @@ static Lane lane_from_scalar(const Scalar *scalar, const Slot *slot) {
 }
 
 static bool is_small_whole(Float number) {
-  FloatEnvironment environment = {0};
-  float_to_integer(NULL, number, float_formats[number.format].precision / 2, AS_SIGNED, &environment);
-  return !environment.raised && float_identical(number, float_round_to_integral(number, NULL));
+  FloatEnvironment environment = {};
+  float_to_integer(nullptr, number, float_formats[number.format].precision / 2, AS_SIGNED, &environment);
+  return !environment.raised && float_identical(number, float_round_to_integral(number, nullptr));
 }
 
 /* Whether other roundings are allowed, and could differ. Small whole numbers add and multiply exactly in any
@@ -149,7 +149,7 @@ static Results compute_exactly(const Work *work, const Bits *bits) {
        may_skip_flushing(work, operands, &computed)))
     return open_results(work);
 
-  Results results = {0};
+  Results results = {};
   bool frees_zeros = work->computation.flags & (machine->is_covering ? FLAG_NSZ | FLAG_REASSOC : FLAG_NSZ);
   for (uint32_t i = 0; i < (work->computation.second_type ? 2U : 1U); i++) {
     const Slot *slot = work->result_slots[i];
@@ -212,7 +212,7 @@ static Results compute_roughly(const Work *work) {
   case PRIMITIVE_SHIFT_LEFT:
   case PRIMITIVE_SHIFT_RIGHT:
     if (!b.open) return move_open_bits(work);
-    /* fall through */
+    [[fallthrough]];
   case PRIMITIVE_SATURATING_SHIFT:
     return (b.bits | b.open) >= work->slots[0]->width ? poison_results() : open_results(work);
   case PRIMITIVE_ABSOLUTE:
@@ -234,7 +234,7 @@ static Bits bits_to_try(const Work *work, uint32_t position) {
 }
 
 static Results compute_all_ways(const Work *work) {
-  Bits bits[MAX_PRIMITIVE_OPERANDS] = {0};
+  Bits bits[MAX_PRIMITIVE_OPERANDS] = {};
   struct {
     uint32_t operand;
     Bits bit;
@@ -252,7 +252,7 @@ static Results compute_all_ways(const Work *work) {
   }
   Results all = compute_exactly(work, bits);
   for (uint32_t way = 1; way < 1U << count; way++) { /* In Gray code: one bit changes each time. */
-    bits[tried[__builtin_ctz(way)].operand] ^= tried[__builtin_ctz(way)].bit;
+    bits[tried[trailing_zeros(way)].operand] ^= tried[trailing_zeros(way)].bit;
     Results one = compute_exactly(work, bits);
     for (uint32_t i = 0; i < 2; i++)
       all.lanes[i] = lane_join(all.lanes[i], one.lanes[i], work->result_slots[i]->width);

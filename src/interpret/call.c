@@ -81,7 +81,7 @@ static void check_tail_mark(Machine *machine, const Datum *arguments) {
   if (opcode_of(fn, call) != OP_CALL || operation_of(fn, call)->tail != TAIL_MAY) return;
   for (uint32_t i = 0; i < call_argument_count(fn, call); i++) {
     const Object *object =
-        arguments[i].shape->count ? object_at(machine->memory, arguments[i].lanes[0].object) : NULL;
+        arguments[i].shape->count ? object_at(machine->memory, arguments[i].lanes[0].object) : nullptr;
     if (object && object->kind == OBJECT_STACK && object->id > machine->frame->last_older &&
         memory_access(call_memory_effects(fn, call), MEMORY_ARGUMENTS) && call_argument_access(fn, call, i) &&
         !call_has(fn, call, SLOT_PARAMETER + i, ATTRIBUTE_BYVAL))
@@ -114,7 +114,7 @@ bool execute_call(Machine *machine, const Datum *operands, Datum result) {
   else returns = call_outside(machine, callee, arguments, result);
 
   if (call_has(fn, call, SLOT_FUNCTION, returns ? ATTRIBUTE_NORETURN : ATTRIBUTE_NOUNWIND)) {
-    if (returns && !callee->body) machine_stop(machine, ENDING_NORMAL, NULL);
+    if (returns && !callee->body) machine_stop(machine, ENDING_NORMAL, nullptr);
     undefined(machine, "a call ends in a way that its attributes deny");
   }
   if (!returns) return false;

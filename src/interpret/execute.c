@@ -75,7 +75,7 @@ static Lane execute_alloca(Machine *machine, Operation operation, Lane count) {
 
 static void enter_block(Machine *machine, Block from, Block to) {
   Function *fn = machine->fn;
-  Array(Datum) incoming = {0};
+  Array(Datum) incoming = {};
   FOR_EACH_PHI (phi, fn, to) {
     Datum value = register_of(machine, phi_value_from(fn, phi, from));
     value.lanes = arena_copy(machine->stack, value.lanes, value.shape->count * sizeof(Lane));
@@ -123,7 +123,7 @@ static Transfer execute_instruction(Machine *machine, Datum returned) {
   switch (operation.op) {
   case OP_RET:
     if (count) copy_lanes(returned, operands[0].lanes);
-    return (Transfer){0};
+    return (Transfer){};
   case OP_RESUME: return (Transfer){.unwinds = true};
   case OP_JUMP:
   case OP_BRANCH:
@@ -227,7 +227,7 @@ static void run_from_outside(Machine *machine, Function *fn, ArgumentChooser *ch
   Datum result = temporary_value(machine, type_row(fn->module, function_global(fn)->value_type)->element);
   bool returns = execute_function(machine, fn, arguments, result);
   Event event = {returns ? EVENT_RETURN : EVENT_UNWIND, .operands = &result, returns};
-  machine->environment->observe(machine, &event, (Datum){0});
+  machine->environment->observe(machine, &event, (Datum){});
 }
 
 Ending machine_run(Machine *machine, Function *fn, ArgumentChooser *choose_argument) {
@@ -235,6 +235,6 @@ Ending machine_run(Machine *machine, Function *fn, ArgumentChooser *choose_argum
   if (!setjmp(machine->on_stop)) run_from_outside(machine, fn, choose_argument);
   arena_release(machine->stack, mark);
   arena_release(&fn->module->scratch, scratch_mark);
-  machine->frame = NULL;
+  machine->frame = nullptr;
   return machine->ending;
 }

@@ -92,7 +92,7 @@ Ending machine_run(Machine *machine, Function *fn, ArgumentChooser *choose_argum
 
 /* ---- For environments ---- */
 
-_Noreturn void machine_stop(Machine *machine, Ending ending, const char *reason);
+[[noreturn]] void machine_stop(Machine *machine, Ending ending, const char *reason);
 
 static inline void machine_spend(Machine *machine, uint64_t steps) {
   if ((machine->steps_left -= (int64_t)steps) < 0)

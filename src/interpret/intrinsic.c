@@ -160,7 +160,7 @@ static void trap(const Call *call) {
   Event event = {EVENT_CALL, call->name, .operands = call->arguments,
                  call->operation.intrinsic == INTRINSIC_UBSANTRAP};
   call->machine->environment->observe(call->machine, &event, call->result);
-  machine_stop(call->machine, ENDING_NORMAL, NULL);
+  machine_stop(call->machine, ENDING_NORMAL, nullptr);
 }
 
 /* Returns false for an intrinsic that `compute_lane` should be asked about. */

@@ -6,8 +6,8 @@
 
 #include "fold/primitive.h"
 
-__extension__ typedef unsigned __int128 Bits __attribute__((aligned(8)));
-__extension__ typedef __int128 SignedBits;
+typedef unsigned __int128 Bits __attribute__((aligned(8)));
+typedef __int128 SignedBits;
 enum { MAX_LANE_WIDTH = 128 };
 
 typedef enum ObjectId { NO_OBJECT } ObjectId;
@@ -21,7 +21,7 @@ typedef struct Lane {
   bool is_rounded; /* Some float operation on the way to it was inexact. */
 } Lane;
 
-#define POISON_LANE ((Lane){.is_poison = true})
+constexpr Lane POISON_LANE = {.is_poison = true};
 
 /* One lane of a type, and its place in memory: `position` bits up in the integer of `size` bytes at `offset`.
  */
@@ -51,7 +51,7 @@ typedef struct Byte {
   ObjectId object;
 } Byte;
 
-#define UNDEF_BYTE ((Byte){.open = UINT8_MAX, .is_present = true, .is_undef = true})
+constexpr Byte UNDEF_BYTE = {.open = UINT8_MAX, .is_present = true, .is_undef = true};
 
 static inline Bits bits_mask(uint32_t width) { return width >= 128 ? ~(Bits)0 : ((Bits)1 << width) - 1; }
 static inline Bits bits_sign(uint32_t width) { return (Bits)1 << (width - 1); }

@@ -18,11 +18,11 @@ typedef struct Frame {
 
 static inline Module *machine_module(const Machine *machine) { return machine->program->module; }
 
-_Noreturn static inline void undefined(Machine *machine, const char *reason) {
+[[noreturn]] static inline void undefined(Machine *machine, const char *reason) {
   machine_stop(machine, ENDING_UNDEFINED, reason);
 }
 
-_Noreturn void unsupported(Machine *machine, const char *format, ...) PRINTF_LIKE(2, 3);
+[[noreturn, gnu::format(printf, 2, 3)]] void unsupported(Machine *machine, const char *format, ...);
 
 /* ---- shape.c ---- */
 

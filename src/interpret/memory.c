@@ -4,9 +4,9 @@ enum { FIRST_ADDRESS = 0x10000000, LAST_ADDRESS = 0x7FFF0000, GAP = 4096, VAST_A
 
 Object *object_create(Memory *memory, ObjectKind kind, uint64_t size, uint64_t alignment) {
   uint64_t unused = memory->objects.count ? array_last(&memory->objects)->zone_end : FIRST_ADDRESS;
-  if ((size > MAX_OBJECT_SIZE && kind != OBJECT_INPUT) || alignment > MAX_OBJECT_SIZE) return NULL;
+  if ((size > MAX_OBJECT_SIZE && kind != OBJECT_INPUT) || alignment > MAX_OBJECT_SIZE) return nullptr;
   uint64_t start = round_up(unused + GAP, MAX(2 * alignment, (uint64_t)GAP)) + alignment;
-  if (start + size > (memory->is_vast ? UINT64_C(1) << VAST_ADDRESS_BITS : LAST_ADDRESS)) return NULL;
+  if (start + size > (memory->is_vast ? UINT64_C(1) << VAST_ADDRESS_BITS : LAST_ADDRESS)) return nullptr;
   Object *object = arena_new(memory->arena, Object, 1);
   bool is_private = kind == OBJECT_STACK || kind == OBJECT_HEAP;
   *object = (Object){.id = (ObjectId)(memory->objects.count + 1),
@@ -45,7 +45,7 @@ void object_reset(Object *object, Background background) {
 static Page *find_page(PageTable *table, uint64_t key) {
   if (table->last && table->last_key == key) return table->last;
   uint32_t position = map_get(&table->positions, key);
-  if (!position) return NULL;
+  if (!position) return nullptr;
   table->last_key = key;
   return table->last = table->pages.items[position - 1];
 }
@@ -69,7 +69,7 @@ Byte *stored_byte(Memory *memory, Object *object, uint64_t address) {
 
 Byte peek_stored(Memory *memory, uint64_t address) {
   const Page *page = find_page(&memory->stored, address / PAGE_BYTES);
-  return page ? page->bytes[address % PAGE_BYTES] : (Byte){0};
+  return page ? page->bytes[address % PAGE_BYTES] : (Byte){};
 }
 
 Byte *image_byte(Memory *memory, const Object *object, uint64_t address) {

@@ -57,7 +57,7 @@ typedef struct Memory {
 } Memory;
 
 static inline Object *object_at(const Memory *memory, ObjectId id) {
-  return id ? memory->objects.items[id - 1] : NULL;
+  return id ? memory->objects.items[id - 1] : nullptr;
 }
 
 static inline Lane object_pointer(const Object *object) {

@@ -55,7 +55,7 @@ static void apply_promises(Machine *machine, const Promises *promises, Datum val
 }
 
 static Promises promises_of(Module *module, AttributeSet attributes) {
-  Promises promises = {0};
+  Promises promises = {};
   const AttributeSetRow *row = attribute_set_row(module, attributes);
   for (const Attribute *attribute = row->items; attribute < row->items + row->count; attribute++) {
     switch (attribute->kind) {

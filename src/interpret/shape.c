@@ -61,7 +61,7 @@ static void add_slots(Machine *machine, SlotArray *slots, Type type, uint64_t of
 
 static const Shape *compute_shape(Machine *machine, Type type) {
   Program *program = machine->program;
-  SlotArray slots = {0};
+  SlotArray slots = {};
   bool is_sized = type_layout(program->module, type)->is_sized;
   if (is_sized) add_slots(machine, &slots, type, 0, 0);
   Shape *shape = arena_allocate(program->arena, sizeof(Shape) + slots.count * sizeof(Slot));

@@ -86,7 +86,7 @@ static void note_instruction(Behaviour *behaviour, Function *fn, Value value) {
 }
 
 static Behaviour behaviour_of(Function *fn) {
-  Behaviour behaviour = {0};
+  Behaviour behaviour = {};
   FOR_EACH_BLOCK (block, fn)
     FOR_EACH_INSTRUCTION (value, fn, block) note_instruction(&behaviour, fn, value);
   /* What it does to its arguments, it may do to whatever it passes to itself. */
@@ -146,7 +146,7 @@ static const PointerUse any_use = {ACCESS_READ_WRITE, CAPTURES_ANYTHING};
 
 static PointerUse use_by_call(const Function *fn, Value call, uint32_t position, Value argument) {
   if (position >= call_argument_count(fn, call)) return any_use;
-  if (is_self_call(fn, call) && position == operation_of(fn, argument)->position) return (PointerUse){0};
+  if (is_self_call(fn, call) && position == operation_of(fn, argument)->position) return (PointerUse){};
   if (!call_has(fn, call, SLOT_PARAMETER + position, ATTRIBUTE_BYVAL)) {
     uint64_t captures =
         call_attribute_value(fn, call, SLOT_PARAMETER + position, ATTRIBUTE_CAPTURES, CAPTURES_ANYTHING);
@@ -172,9 +172,9 @@ static PointerUse use_of_pointer(const Function *fn, Use use, Value argument) {
 }
 
 static PointerUse uses_of_argument(const Function *fn, Value argument, Arena *arena) {
-  PointerUse all = {0};
-  ValueArray pending = {0};
-  Map is_seen = {0};
+  PointerUse all = {};
+  ValueArray pending = {};
+  Map is_seen = {};
   array_push(arena, &pending, argument);
   for (uint32_t steps = 0; pending.count;) {
     Value pointer = array_pop(&pending);

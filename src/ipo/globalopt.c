@@ -64,8 +64,8 @@ static void follow_address(Census *census, Function *fn, Value address, Global v
     Value pointer;
     bool is_certain;
   } Derived;
-  Array(Derived) pending = {0};
-  Map is_seen = {0};
+  Array(Derived) pending = {};
+  Map is_seen = {};
   uint8_t *usage = &census->usage[variable];
   uint32_t merged_uses = 0;
   for (Derived next = {address, true}; *usage != USED_ANYHOW; next = array_pop(&pending)) {

@@ -29,14 +29,14 @@ static bool is_finished(const Inliner *inliner, const Function *callee) {
 /* The body that a call might be replaced by, or null. */
 static Function *candidate_callee(const Inliner *inliner, Value call) {
   const Function *fn = inliner->fn;
-  if (!is_call(fn, call) || intrinsic_of(fn, call)) return NULL;
+  if (!is_call(fn, call) || intrinsic_of(fn, call)) return nullptr;
   Function *callee = global_row(fn->module, call_target(fn, call))->body;
-  if (!callee || callee == fn) return NULL;
+  if (!callee || callee == fn) return nullptr;
   if (is_forced(fn, call)) return callee;
   if (inliner->only_forced || function_has(callee, ATTRIBUTE_OPTNONE) ||
       call_has(fn, call, SLOT_FUNCTION, ATTRIBUTE_NOINLINE))
-    return NULL;
-  return is_finished(inliner, callee) ? callee : NULL;
+    return nullptr;
+  return is_finished(inliner, callee) ? callee : nullptr;
 }
 
 static const CalleeSummary *summary_of(Inliner *inliner, Function *callee) {
@@ -64,7 +64,7 @@ static void consider(Inliner *inliner, Value call, Function *callee) {
   Function *fn = inliner->fn;
   const CalleeSummary *summary = summary_of(inliner, callee);
   bool forced = is_forced(fn, call);
-  const char *reason = forced ? NULL : inlining_drawback(context, fn, call, callee, summary);
+  const char *reason = forced ? nullptr : inlining_drawback(context, fn, call, callee, summary);
   if (!reason) reason = inlining_obstacle(fn, call, callee, summary, forced);
   Metadata location = notes_of(fn, call)->location;
   if (reason) {
@@ -113,7 +113,7 @@ static bool inline_calls_of(PassContext *context, Function *fn, bool only_forced
   uint32_t version = fn->cfg_version;
   for (uint32_t round = 0; inliner.next_round.count && round < LIMIT_INLINING_ROUNDS; round++) {
     ValueArray calls = inliner.next_round;
-    inliner.next_round = (ValueArray){0};
+    inliner.next_round = (ValueArray){};
     run_round(&inliner, calls);
   }
   if (fn->cfg_version != version) prune_unreachable(context, fn);

@@ -150,7 +150,7 @@ static bool may_unwind(const Function *fn, Value call) {
 static void redirect_resumes(Inlining *inlining, Block handler, Value pad) {
   Function *fn = inlining->fn;
   Block body = block_split(fn, next_instruction(fn, pad)), model = block_of(fn, inlining->call);
-  ValueArray outer = {0};
+  ValueArray outer = {};
   for (Value value = block_first(fn, handler); !is_terminator(fn, value); value = next_instruction(fn, value))
     array_push(inlining->arena, &outer, value);
   for (uint32_t i = 0; i < outer.count; i++) {
@@ -251,7 +251,7 @@ static void inline_in_place(Inlining *inlining) {
   /* The records that precede the call must come to precede the copy, so a stand-in takes them over. */
   Value anchor = NO_VALUE;
   if (notes_of(fn, inlining->call)->last_record) {
-    anchor = instruction_create(fn, (Operation){.op = OP_FENCE, .type = TYPE_VOID}, NULL, 0);
+    anchor = instruction_create(fn, (Operation){.op = OP_FENCE, .type = TYPE_VOID}, nullptr, 0);
     instruction_insert(fn, anchor, position_before(fn, inlining->call));
     SWAP(notes_of(fn, anchor)->last_record, notes_of(fn, inlining->call)->last_record);
   }
@@ -302,7 +302,7 @@ ValueArray inline_call(Function *caller, Value call, Function *callee, const Cal
   if (summary->has_dynamic_alloca) {
     Builder builder = builder_before(caller, call);
     Type stack = type_pointer(caller->module, caller->module->layout->alloca_address_space);
-    inlining.saved_stack = build_intrinsic(&builder, INTRINSIC_STACKSAVE, stack, NULL, 0, 0);
+    inlining.saved_stack = build_intrinsic(&builder, INTRINSIC_STACKSAVE, stack, nullptr, 0, 0);
   }
   if (summary->is_straight && is_plain_call) inline_in_place(&inlining);
   else inline_as_blocks(&inlining);

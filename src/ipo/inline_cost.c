@@ -128,16 +128,16 @@ const char *inlining_drawback(PassContext *context, Function *caller, Value call
   if (caller->uses.count < LIMIT_CALLER_OPERANDS) threshold += threshold_for(context, caller, call, summary);
   /* Some loops have yet to be vectorized or unrolled in every copy. */
   threshold -= MIN(summary->expanding_size, (uint32_t)MAX_LOOP_PENALTY);
-  if (summary->size <= threshold) return NULL;
+  if (summary->size <= threshold) return nullptr;
   /* Down a chain of last calls, the same code would be copied and simplified again at every link. */
   if (is_last && !function_has(callee, ATTRIBUTE_COLD) && summary->size <= LIMIT_LAST_CALLEE &&
       callee_node.merge_depth < LIMIT_LAST_CALL_CHAIN) {
     uint32_t *depth = &call_node(context->call_graph, caller->global)->merge_depth;
     *depth = MAX(*depth, callee_node.merge_depth + 1);
-    return NULL;
+    return nullptr;
   }
   ArenaMark mark = arena_mark(context->scratch);
   bool shrinks = shrinks_to(caller, call, callee, summary, threshold, context->scratch);
   arena_release(context->scratch, mark);
-  return shrinks ? NULL : "it is too large";
+  return shrinks ? nullptr : "it is too large";
 }

@@ -26,7 +26,7 @@ static Metadata extend_chain(Relocator *relocator, Metadata chain) {
   if (!relocator->site)
     relocator->site = location_inlined_at(module, relocator->call_location,
                                           inlined_at_of(module, relocator->call_location), true);
-  MetadataArray links = {0};
+  MetadataArray links = {};
   for (; chain && !map_get(&relocator->inlined_chains, chain); chain = inlined_at_of(module, chain))
     array_push(relocator->arena, &links, chain);
   Metadata extended = chain ? (Metadata)map_get(&relocator->inlined_chains, chain) : relocator->site;
@@ -55,7 +55,7 @@ static Metadata relocate_loop_id(Relocator *relocator, Metadata id) {
   Module *module = relocator->fn->module;
   Metadata fresh = (Metadata)map_get(&relocator->locations, id);
   if (fresh) return fresh;
-  IndexArray fields = {0};
+  IndexArray fields = {};
   array_push(relocator->arena, &fields, fresh = metadata_reserve(module));
   for (uint32_t i = 1; i < metadata_operand_count(module, id); i++) {
     Metadata entry = metadata_operand(module, id, i);

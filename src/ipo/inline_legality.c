@@ -62,9 +62,8 @@ static void summarize_instruction(CalleeSummary *summary, const Function *fn, Va
   uint64_t count, bytes;
   if (!is_static_alloca(fn, value) || !value_as_unsigned(fn, operand(fn, value, 0), &count))
     summary->has_dynamic_alloca = true;
-  else if (__builtin_mul_overflow(count, type_size(fn->module, operation_of(fn, value)->source_type),
-                                  &bytes) ||
-           __builtin_add_overflow(summary->stack_bytes, bytes, &summary->stack_bytes))
+  else if (ckd_mul(&bytes, count, type_size(fn->module, operation_of(fn, value)->source_type)) ||
+           ckd_add(&summary->stack_bytes, summary->stack_bytes, bytes))
     summary->stack_bytes = UINT64_MAX;
 }
 
@@ -193,8 +192,7 @@ static bool features_allow(const Module *module, AttributeSet outer, AttributeSe
 static bool same_string_attributes(const Module *module, AttributeSet a, AttributeSet b) {
   const AttributeSetRow *first = attribute_set_row(module, a), *second = attribute_set_row(module, b);
   for (uint32_t i = first->count, j = second->count;; i--, j--) {
-    Attribute one = i ? first->items[i - 1] : (Attribute){0},
-              other = j ? second->items[j - 1] : (Attribute){0};
+    Attribute one = i ? first->items[i - 1] : (Attribute){}, other = j ? second->items[j - 1] : (Attribute){};
     if (one.kind != ATTRIBUTE_STRING || other.kind != ATTRIBUTE_STRING)
       return one.kind != ATTRIBUTE_STRING && other.kind != ATTRIBUTE_STRING;
     if (one.key != other.key || one.value != other.value) return false;
@@ -245,7 +243,7 @@ static const char *call_obstacle(const Function *caller, Value call, const Calle
             caller->module->layout->alloca_address_space)
       return "an argument is copied to another address space";
   }
-  return NULL;
+  return nullptr;
 }
 
 const char *inlining_obstacle(const Function *caller, Value call, const Function *callee,

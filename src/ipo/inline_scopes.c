@@ -18,7 +18,7 @@ static ScopeArray declare_scopes(const Cloner *cloner, Value call) {
   Function *fn = cloner->fn, *callee = cloner->source;
   Module *module = fn->module;
   Builder builder = builder_before(fn, call);
-  ScopeArray scopes = {0};
+  ScopeArray scopes = {};
   Metadata domain = NO_METADATA;
   for (uint32_t i = 0; i < callee->argument_count && scopes.count < LIMIT_ARGUMENT_SCOPES; i++) {
     Value argument = function_argument(callee, i);

@@ -54,11 +54,11 @@ AttributeSet attribute_set(Module *module, const Attribute *attributes, uint32_t
 }
 
 static const Attribute *find(const Module *module, AttributeSet set, Attribute name) {
-  if (!attributes_have(module, set, name.kind)) return NULL;
+  if (!attributes_have(module, set, name.kind)) return nullptr;
   const AttributeSetRow *row = attribute_set_row(module, set);
   for (uint32_t i = 0; i < row->count; i++)
     if (same_name(row->items[i], name)) return &row->items[i];
-  return NULL;
+  return nullptr;
 }
 
 /* Takes out the attribute of this name, and puts in the given one if `adds`. */
@@ -96,9 +96,9 @@ uint64_t attributes_value(const Module *module, AttributeSet set, AttributeKind 
 }
 
 const Attribute *attributes_find_string(const Module *module, AttributeSet set, const char *key) {
-  if (!attributes_have(module, set, ATTRIBUTE_STRING)) return NULL;
+  if (!attributes_have(module, set, ATTRIBUTE_STRING)) return nullptr;
   Symbol symbol = symbol_find(module, string_from(key));
-  return symbol ? find(module, set, (Attribute){.kind = ATTRIBUTE_STRING, .key = symbol}) : NULL;
+  return symbol ? find(module, set, (Attribute){.kind = ATTRIBUTE_STRING, .key = symbol}) : nullptr;
 }
 
 String attributes_string(const Module *module, AttributeSet set, const char *key) {
@@ -189,7 +189,7 @@ DenormalMode attributes_denormal_mode(const Module *module, AttributeSet set, bo
     return attributes_value(module, set, ATTRIBUTE_DENORMAL_FPENV, 0) >>
                (is_float * DENORMAL_FLOAT_SHIFT + side * DENORMAL_MODE_BITS) &
            DENORMAL_DYNAMIC;
-  String modes = is_float ? attributes_string(module, set, "denormal-fp-math-f32") : (String){0};
+  String modes = is_float ? attributes_string(module, set, "denormal-fp-math-f32") : (String){};
   if (!modes.length) modes = attributes_string(module, set, "denormal-fp-math");
   String mode = string_split(&modes, ',');
   if (side == SIDE_INPUT && modes.length) mode = modes;

@@ -13,7 +13,7 @@ typedef enum AttributeKind {
 enum { ATTRIBUTE_KEYWORD_COUNT = ATTRIBUTE_STRING };
 
 /* What `Attribute.value` holds. */
-typedef SMALL_ENUM AttributeForm {
+typedef enum AttributeForm : uint8_t {
   ATTRIBUTE_FORM_FLAG,       /* 0 */
   ATTRIBUTE_FORM_NUMBER,     /* The number, packed as in LLVM 22's bitcode. Alignments are in bytes. */
   ATTRIBUTE_FORM_TYPE,       /* A Type. */
@@ -22,7 +22,7 @@ typedef SMALL_ENUM AttributeForm {
 } AttributeForm;
 
 enum { PLACE_FUNCTION = 1, PLACE_PARAMETER = 2, PLACE_RESULT = 4 };
-typedef SMALL_ENUM AttributeMerging { MERGE_SAME, MERGE_DROPPED, MERGE_SMALLER } AttributeMerging;
+typedef enum AttributeMerging : uint8_t { MERGE_SAME, MERGE_DROPPED, MERGE_SMALLER } AttributeMerging;
 
 typedef struct AttributeInfo {
   const char *keyword;
@@ -47,7 +47,7 @@ typedef struct AttributeSetRow {
   Attribute items[];        /* In printing order: by kind, and strings by key. */
 } AttributeSetRow;
 
-_Static_assert(ATTRIBUTE_STRING < 128, "`present` has a bit for each kind");
+static_assert(ATTRIBUTE_STRING < 128, "`present` has a bit for each kind");
 
 /* Takes the attributes in any order. Of two with one kind and key, the later wins. */
 AttributeSet attribute_set(Module *module, const Attribute *attributes, uint32_t count);

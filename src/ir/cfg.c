@@ -63,7 +63,7 @@ void block_erase(Function *fn, Block block) {
 
 Constant block_address_reserve(Module *module, Global function, Type pointer) {
   ConstantRow row = {.kind = CONSTANT_BLOCK_ADDRESS, .type = pointer, .global = function};
-  return pool_add(&module->arena, &module->constants, (RowBytes){&row, sizeof row, NULL, 0});
+  return pool_add(&module->arena, &module->constants, (RowBytes){&row, sizeof row, nullptr, 0});
 }
 
 void block_address_bind(Function *fn, Block block, Constant reserved) {
@@ -99,7 +99,7 @@ Value append_branch(Function *fn, Block block, Value condition, Block if_true, B
 }
 
 Value append_unreachable(Function *fn, Block block) {
-  return append_terminator(fn, block, OP_UNREACHABLE, NULL, 0);
+  return append_terminator(fn, block, OP_UNREACHABLE, nullptr, 0);
 }
 
 void terminator_erase(Function *fn, Block block) {
@@ -268,7 +268,7 @@ Block block_split_predecessors(Function *fn, Block block, const Block *predecess
   Arena *scratch = &fn->module->scratch;
   ArenaMark mark = arena_mark(scratch);
   Block middle = block_create(fn, block);
-  Map is_moved = {0};
+  Map is_moved = {};
   for (uint32_t i = 0; i < count; i++) {
     edges_retarget(fn, predecessors[i], block, middle);
     map_set(scratch, &is_moved, predecessors[i], true);

@@ -5,7 +5,7 @@ static Constant intern(Module *module, ConstantRow head, const void *payload, si
 }
 
 static Constant without_payload(Module *module, ConstantKind kind, Type type) {
-  return intern(module, (ConstantRow){.kind = kind, .type = type}, NULL, 0);
+  return intern(module, (ConstantRow){.kind = kind, .type = type}, nullptr, 0);
 }
 
 Constant constant_compose(Module *module, ConstantRow head, const Constant *operands) {
@@ -175,7 +175,7 @@ InlineAsm constant_as_inline_asm(const ConstantRow *row) {
 
 Constant constant_metadata(Module *module, Metadata metadata) {
   return intern(module, (ConstantRow){.kind = CONSTANT_METADATA, .type = TYPE_METADATA, .metadata = metadata},
-                NULL, 0);
+                nullptr, 0);
 }
 
 static Constant data_element(Module *module, const ConstantRow *row, Type element, uint64_t position) {

@@ -5,7 +5,7 @@
 #include "ir/operation.h"
 #include "ir/type.h"
 
-typedef SMALL_ENUM ConstantKind {
+typedef enum ConstantKind : uint8_t {
   CONSTANT_NONE,
   CONSTANT_INTEGER, /* Words. Byte types use it too. */
   CONSTANT_FLOAT,   /* Words: the bit pattern. */

@@ -1,6 +1,6 @@
 #include "ir/debug_info.h"
 
-#define NO_REFERENCES UINT32_MAX
+constexpr uint32_t NO_REFERENCES = UINT32_MAX;
 #define WORD(literal) {literal, sizeof(literal) - 1}
 
 enum {
@@ -35,7 +35,7 @@ MetadataKind debug_kind_find(String keyword) {
 const DebugField *debug_field_find(MetadataKind kind, String keyword) {
   FOR_EACH_DEBUG_FIELD (field, kind)
     if (string_equal(field->keyword, keyword)) return field;
-  return NULL;
+  return nullptr;
 }
 
 uint32_t debug_fields_preset(MetadataKind kind, uint32_t fields[MAX_DEBUG_POSITIONS]) {

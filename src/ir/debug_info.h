@@ -23,9 +23,9 @@ enum {
 
 enum { MAX_DEBUG_POSITIONS = 32, DEBUG_INFO_VERSION = 3 };
 /* The preset of a number that is optional, and for which 0 means something. */
-#define DEBUG_ABSENT UINT32_MAX
+constexpr uint32_t DEBUG_ABSENT = UINT32_MAX;
 
-typedef SMALL_ENUM DebugFieldKind {
+typedef enum DebugFieldKind : uint8_t {
   /* Numbers. */
   FIELD_UNSIGNED,
   FIELD_SIGNED,

@@ -96,7 +96,7 @@ void value_replace_uses(Function *fn, Value old, Value replacement) {
 static inline Value add_node(Function *fn, Operation operation) {
   table_reserve(fn->module->heap, &fn->nodes, 1);
   table_reserve(fn->module->heap, &fn->notes, 1);
-  fn->notes.items[fn->notes.count++] = (NodeNotes){0};
+  fn->notes.items[fn->notes.count++] = (NodeNotes){};
   fn->nodes.items[fn->nodes.count] = (Node){.operation = operation};
   return fn->nodes.count++;
 }
@@ -119,7 +119,7 @@ Value instruction_create(Function *fn, Operation operation, const Value *operand
 
 Value instruction_copy(Function *fn, Value original) {
   uint32_t count = operand_count(fn, original);
-  Value copy = instruction_create(fn, *operation_of(fn, original), NULL, count);
+  Value copy = instruction_create(fn, *operation_of(fn, original), nullptr, count);
   for (uint32_t i = 0; i < count; i++) {
     const UseRow *model = use_row(fn, operand_use(fn, original, i));
     use_link(fn, operand_use(fn, copy, i), model->value);
@@ -148,8 +148,8 @@ void instruction_insert(Function *fn, Value instruction, Position position) {
   }
 }
 
-__attribute__((flatten)) Value instruction_append(Function *fn, Block block, Operation operation,
-                                                  const Value *operands, uint32_t count) {
+[[gnu::flatten]] Value instruction_append(Function *fn, Block block, Operation operation,
+                                          const Value *operands, uint32_t count) {
   Value instruction = instruction_create(fn, operation, operands, count);
   instruction_insert(fn, instruction, position_at_end(block));
   return instruction;
@@ -191,7 +191,7 @@ void instruction_replace(Function *fn, Value old, Value replacement) {
 }
 
 Value phi_create(Function *fn, Block block, Type type) {
-  Value phi = instruction_create(fn, (Operation){.op = OP_PHI, .type = type}, NULL, 0);
+  Value phi = instruction_create(fn, (Operation){.op = OP_PHI, .type = type}, nullptr, 0);
   instruction_insert(fn, phi, (Position){block, first_after_phis(fn, block)});
   return phi;
 }

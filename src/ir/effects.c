@@ -235,7 +235,7 @@ void erase_if_dead(Function *fn, Value value) {
   if (!is_dead(fn, value)) return;
   Arena *scratch = &fn->module->scratch;
   ArenaMark mark = arena_mark(scratch);
-  ValueArray candidates = {0};
+  ValueArray candidates = {};
   array_push(scratch, &candidates, value);
   while (candidates.count) {
     value = array_pop(&candidates);

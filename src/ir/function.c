@@ -8,9 +8,9 @@ enum { FIRST_BUCKET_COUNT = 8 };
 
 static void start_tables(Function *fn, const Type *parameters) {
   Heap *heap = fn->module->heap;
-  table_push(heap, &fn->uses, (UseRow){0});
-  table_push(heap, &fn->blocks, (BlockRow){0});
-  value_create(fn, (Operation){0});
+  table_push(heap, &fn->uses, (UseRow){});
+  table_push(heap, &fn->blocks, (BlockRow){});
+  value_create(fn, (Operation){});
   for (uint32_t i = 0; i < fn->argument_count; i++)
     value_create(fn, (Operation){.op = OP_ARGUMENT, .type = parameters[i], .position = i});
 }
@@ -33,7 +33,7 @@ static void free_tables(Function *fn) {
       action(record_values)
 
 Function *function_create(Module *module, Global global) {
-  return function_create_in(module, global, &(Function){0});
+  return function_create_in(module, global, &(Function){});
 }
 
 Function *function_create_in(Module *module, Global global, Function *workspace) {
@@ -50,7 +50,7 @@ Function *function_create_in(Module *module, Global global, Function *workspace)
 
 void function_destroy(Function *fn) {
   FOR_EACH_BLOCK (block, fn) block_address_bind(fn, NO_BLOCK, block_row(fn, block)->address);
-  if (function_global(fn)->body == fn) function_global(fn)->body = NULL;
+  if (function_global(fn)->body == fn) function_global(fn)->body = nullptr;
   free_tables(fn);
 }
 

@@ -19,11 +19,11 @@ const char *const comdat_selection_keywords[COMDAT_SELECTION_COUNT] = {"any", "e
 
 Global global_create(Module *module, Symbol name, uint32_t address_space) {
   Global global =
-      pool_add(&module->arena, &module->globals, (RowBytes){&(GlobalRow){0}, sizeof(GlobalRow), NULL, 0});
+      pool_add(&module->arena, &module->globals, (RowBytes){&(GlobalRow){}, sizeof(GlobalRow), nullptr, 0});
   ConstantRow address = {
       .kind = CONSTANT_GLOBAL, .type = type_pointer(module, address_space), .global = global};
   global_row(module, global)->address =
-      pool_add(&module->arena, &module->constants, (RowBytes){&address, sizeof address, NULL, 0});
+      pool_add(&module->arena, &module->constants, (RowBytes){&address, sizeof address, nullptr, 0});
   global_rename(module, global, name);
   return global;
 }
@@ -103,7 +103,7 @@ Comdat comdat_named(Module *module, Symbol name) {
   Comdat *comdat = &module->comdat_by_name.items[name];
   if (!*comdat)
     *comdat = pool_add(&module->arena, &module->comdats,
-                       (RowBytes){&(ComdatRow){.name = name}, sizeof(ComdatRow), NULL, 0});
+                       (RowBytes){&(ComdatRow){.name = name}, sizeof(ComdatRow), nullptr, 0});
   return *comdat;
 }
 

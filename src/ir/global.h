@@ -7,7 +7,7 @@
 #include "ir/module.h"
 #include "ir/operation.h"
 
-typedef SMALL_ENUM Linkage {
+typedef enum Linkage : uint8_t {
   LINKAGE_EXTERNAL,
   LINKAGE_PRIVATE,
   LINKAGE_INTERNAL,
@@ -23,20 +23,20 @@ typedef SMALL_ENUM Linkage {
 } Linkage;
 
 /* The next four are numbered as in bitcode. */
-typedef SMALL_ENUM Visibility {
+typedef enum Visibility : uint8_t {
   VISIBILITY_DEFAULT,
   VISIBILITY_HIDDEN,
   VISIBILITY_PROTECTED,
   VISIBILITY_COUNT
 } Visibility;
-typedef SMALL_ENUM DllStorage { DLL_DEFAULT, DLL_IMPORT, DLL_EXPORT, DLL_STORAGE_COUNT } DllStorage;
-typedef SMALL_ENUM UnnamedAddress {
+typedef enum DllStorage : uint8_t { DLL_DEFAULT, DLL_IMPORT, DLL_EXPORT, DLL_STORAGE_COUNT } DllStorage;
+typedef enum UnnamedAddress : uint8_t {
   ADDRESS_SIGNIFICANT,
   ADDRESS_UNNAMED,
   ADDRESS_LOCALLY_UNNAMED,
   UNNAMED_ADDRESS_COUNT
 } UnnamedAddress;
-typedef SMALL_ENUM ThreadLocalMode {
+typedef enum ThreadLocalMode : uint8_t {
   NOT_THREAD_LOCAL,
   TLS_GENERAL_DYNAMIC,
   TLS_LOCAL_DYNAMIC,
@@ -45,7 +45,7 @@ typedef SMALL_ENUM ThreadLocalMode {
   THREAD_LOCAL_MODE_COUNT,
 } ThreadLocalMode;
 
-typedef SMALL_ENUM CodeModel {
+typedef enum CodeModel : uint8_t {
   CODE_MODEL_DEFAULT,
   CODE_MODEL_TINY,
   CODE_MODEL_SMALL,
@@ -55,7 +55,7 @@ typedef SMALL_ENUM CodeModel {
   CODE_MODEL_COUNT,
 } CodeModel;
 
-typedef SMALL_ENUM ComdatSelection {
+typedef enum ComdatSelection : uint8_t {
   SELECT_ANY,
   SELECT_EXACT_MATCH,
   SELECT_LARGEST,

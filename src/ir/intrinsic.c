@@ -232,7 +232,7 @@ String intrinsic_name_with_suffixes(Module *module, Arena *arena, String base, c
 String intrinsic_name(Module *module, Arena *arena, Intrinsic intrinsic, Type function_type) {
   Signature signature = parse_signature(intrinsic);
   Type overloads[MAX_TERMS + 1];
-  if (!match_signature(module, &signature, function_type, overloads)) return (String){0};
+  if (!match_signature(module, &signature, function_type, overloads)) return (String){};
   return intrinsic_name_with_suffixes(module, arena, string_from(intrinsic_table[intrinsic].name), overloads);
 }
 
@@ -274,7 +274,7 @@ static AttributeKind attribute_of_letter(char letter) {
 
 AttributeList intrinsic_attributes(Module *module, Intrinsic intrinsic) {
   const IntrinsicInfo *info = &intrinsic_table[intrinsic];
-  AttributeSet slots[SLOT_PARAMETER + MAX_TERMS] = {0};
+  AttributeSet slots[SLOT_PARAMETER + MAX_TERMS] = {};
   Attribute attributes[COUNT_OF(attribute_of_bit) + 1];
   uint32_t count = 0;
   for (uint32_t bit = 0; bit < COUNT_OF(attribute_of_bit); bit++)

@@ -6,7 +6,7 @@ typedef struct Keyword {
 } Keyword;
 
 static const Keyword *const tables[KEYWORD_TABLE_COUNT] = {
-#define KEYWORDS(table, entries) (const Keyword[]){entries{0}},
+#define KEYWORDS(table, entries) (const Keyword[]){entries{}},
 #define SPELT(word, number) {word, sizeof(word) - 1, number},
 #define NAMED(word, number) SPELT(#word, number)
 #include "ir/keywords.def"
@@ -28,7 +28,7 @@ bool keyword_find(KeywordTable table, String word, uint32_t *number) {
 }
 
 String keyword_take(KeywordTable table, uint32_t *bits) {
-  if (!*bits) return (String){0};
+  if (!*bits) return (String){};
   const Keyword *keyword = tables[table];
   while (keyword->word && (!keyword->number || keyword->number & ~*bits)) keyword++;
   *bits &= ~keyword->number;

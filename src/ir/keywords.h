@@ -3,7 +3,7 @@
 
 #include "support/base.h"
 
-typedef SMALL_ENUM KeywordTable {
+typedef enum KeywordTable : uint8_t {
 #define KEYWORDS(table, entries) KEYWORDS_##table,
 #include "ir/keywords.def"
   KEYWORD_TABLE_COUNT

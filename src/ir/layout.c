@@ -4,7 +4,7 @@
 enum { AMX_BITS = 8192, AMX_ALIGN_LOG2 = 6 };
 
 /* Also marks a type that is being measured, so that a struct that contains itself comes out unsized. */
-static const TypeLayout UNSIZED = {0};
+static const TypeLayout UNSIZED = {};
 
 const PointerRule *address_space_rule(const DataLayout *layout, uint32_t address_space) {
   for (uint32_t i = layout->pointers.count; i-- > 0;)
@@ -22,7 +22,7 @@ bool width_is_native(const Module *module, uint32_t width) {
 /* An integer follows the narrowest rule that covers it, or else the widest. A float or vector without a rule
  * of its own width is aligned to its size, rounded up to a power of two. */
 static AlignmentRule alignment_rule(const DataLayout *layout, char kind, uint64_t bits) {
-  AlignmentRule best = {0};
+  AlignmentRule best = {};
   for (uint32_t i = 0; i < layout->alignments.count; i++) {
     AlignmentRule rule = layout->alignments.items[i];
     if (rule.kind != kind) continue;
@@ -61,7 +61,7 @@ static TypeLayout measure_array(const TypeLayout *element, uint64_t length) {
   TypeLayout array = *element;
   array.size = array.store_size = element->size * length;
   array.bits = 8 * array.size;
-  array.offsets = NULL;
+  array.offsets = nullptr;
   return array;
 }
 
@@ -148,7 +148,7 @@ static void measure_with_parts(Module *module, Type root) {
   } Visit;
   DataLayout *layout = module->layout;
   ArenaMark mark = arena_mark(&module->scratch);
-  Array(Visit) stack = {0};
+  Array(Visit) stack = {};
   array_extend(&module->arena, &layout->cache, module->types.rows.count);
   array_push(&module->scratch, &stack, (Visit){root, 0});
   while (stack.count) {

@@ -63,7 +63,7 @@ static inline bool type_has_fixed_size(Module *module, Type type) {
  */
 static inline bool type_is_tight_vector(Module *module, Type type) {
   const TypeLayout *lane =
-      type_is_vector(module, type) ? type_layout(module, type_scalar(module, type)) : NULL;
+      type_is_vector(module, type) ? type_layout(module, type_scalar(module, type)) : nullptr;
   return lane && lane->bits != 8 * lane->size;
 }
 

@@ -66,11 +66,11 @@ static void read_alignment_rule(Arena *arena, DataLayout *layout, Specification 
 }
 
 static void read_pointer_rule(Arena *arena, DataLayout *layout, Specification *spec) {
-  PointerRule rule = {0};
+  PointerRule rule = {};
   while (accept(spec, 'u') || accept(spec, 'e')) rule.is_non_integral = true;
   /* An address space may be given a name, in parentheses, which only the text format cares about. */
   String space = string_split(&spec->rest, ':');
-  Specification number = {string_split(&space, '('), NULL};
+  Specification number = {string_split(&space, '('), nullptr};
   if (number.rest.length) rule.address_space = read_number(&number);
   require(spec, !number.error, number.error);
   rule.width = read_width(spec);
@@ -135,10 +135,10 @@ static void read_specification(Arena *arena, DataLayout *layout, IndexArray *non
 }
 
 static const char *read_specifications(Arena *arena, DataLayout *layout, String text) {
-  IndexArray non_integral = {0};
+  IndexArray non_integral = {};
   if (text.length && text.bytes[text.length - 1] == '-') return "a specification is empty";
   while (text.length) {
-    Specification spec = {string_split(&text, '-'), NULL};
+    Specification spec = {string_split(&text, '-'), nullptr};
     if (!spec.rest.length) return "a specification is empty";
     read_specification(arena, layout, &non_integral, &spec);
     if (spec.error) return spec.error;
@@ -149,7 +149,7 @@ static const char *read_specifications(Arena *arena, DataLayout *layout, String 
     rule.is_non_integral = true;
     array_push(arena, &layout->pointers, rule);
   }
-  return NULL;
+  return nullptr;
 }
 
 const char *module_set_layout(Module *module, String text) {
@@ -159,5 +159,5 @@ const char *module_set_layout(Module *module, String text) {
   if (error) return error;
   module->layout = layout;
   module->layout_text = symbol_intern(module, text);
-  return NULL;
+  return nullptr;
 }

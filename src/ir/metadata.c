@@ -106,7 +106,7 @@ NamedMetadata *named_metadata_find(const Module *module, String name) {
   Symbol symbol = symbol_find(module, name);
   for (uint32_t i = 0; symbol && i < module->named_metadata.count; i++)
     if (module->named_metadata.items[i].name == symbol) return &module->named_metadata.items[i];
-  return NULL;
+  return nullptr;
 }
 
 Metadata module_flag(const Module *module, const char *key) {
@@ -188,5 +188,5 @@ Attachments attachments_with(Module *module, Attachments attachments, Attachment
 
 Attachments attachments_filter(Module *module, Attachments attachments,
                                bool (*keep)(Attachment item, const void *state), const void *state) {
-  return attachments ? rebuild(module, attachments, keep, state, (Attachment){0}) : NO_ATTACHMENTS;
+  return attachments ? rebuild(module, attachments, keep, state, (Attachment){}) : NO_ATTACHMENTS;
 }

@@ -7,7 +7,7 @@
 
 #include "ir/module.h"
 
-typedef SMALL_ENUM MetadataKind {
+typedef enum MetadataKind : uint8_t {
   METADATA_NONE,     /* Null, or reserved and not yet defined. */
   METADATA_STRING,   /* One field: a Symbol. */
   METADATA_CONSTANT, /* One field: a Constant. */

@@ -4,7 +4,7 @@
 #include "ir/layout.h"
 
 Module *module_create(Heap *heap) {
-  Module *module = heap_resize(heap, NULL, sizeof *module);
+  Module *module = heap_resize(heap, nullptr, sizeof *module);
   *module = (Module){.heap = heap, .arena = {.heap = heap}, .scratch = {.heap = heap}};
   Arena *arena = &module->arena;
   pool_start(arena, &module->symbols, sizeof(SymbolRow));

@@ -8,7 +8,7 @@
 #include "support/map.h"
 #include "support/pool.h"
 
-typedef SMALL_ENUM GlobalKind { GLOBAL_VARIABLE, GLOBAL_ALIAS, GLOBAL_IFUNC, GLOBAL_FUNCTION } GlobalKind;
+typedef enum GlobalKind : uint8_t { GLOBAL_VARIABLE, GLOBAL_ALIAS, GLOBAL_IFUNC, GLOBAL_FUNCTION } GlobalKind;
 enum { GLOBAL_KIND_COUNT = GLOBAL_FUNCTION + 1 };
 
 typedef struct NamedMetadata {

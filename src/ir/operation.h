@@ -4,7 +4,7 @@
 
 #include "ir/ids.h"
 
-typedef SMALL_ENUM Opcode {
+typedef enum Opcode : uint8_t {
   /* Rows of a function that are not instructions. */
   OP_ERASED,
   OP_CONSTANT,
@@ -53,7 +53,7 @@ enum { FLAG_COUNT = 15 };
 /* In printing order. The text says `fast` for all fast-math flags, and omits `nusw` after `inbounds`. */
 extern const FlagInfo flag_table[FLAG_COUNT];
 
-typedef SMALL_ENUM OpcodeForm {
+typedef enum OpcodeForm : uint8_t {
   FORM_OTHER,
   FORM_UNARY,
   FORM_BINARY,
@@ -87,7 +87,7 @@ static inline bool opcode_has(Opcode op, unsigned properties) {
 }
 
 /* Numbered as in bitcode. A float predicate is the set of outcomes for which it is true. */
-typedef SMALL_ENUM Predicate {
+typedef enum Predicate : uint8_t {
   FCMP_FALSE,
   FCMP_OEQ,
   FCMP_OGT,
@@ -138,7 +138,7 @@ Predicate predicate_inverse(Predicate predicate);
 Predicate predicate_swapped(Predicate predicate);
 
 /* These three are numbered as in bitcode. */
-typedef SMALL_ENUM Ordering {
+typedef enum Ordering : uint8_t {
   ORDERING_NONE,
   ORDERING_UNORDERED,
   ORDERING_MONOTONIC,
@@ -149,7 +149,7 @@ typedef SMALL_ENUM Ordering {
   ORDERING_COUNT,
 } Ordering;
 
-typedef SMALL_ENUM AtomicUpdate {
+typedef enum AtomicUpdate : uint8_t {
   UPDATE_XCHG,
   UPDATE_ADD,
   UPDATE_SUB,
@@ -176,19 +176,18 @@ typedef SMALL_ENUM AtomicUpdate {
   UPDATE_COUNT,
 } AtomicUpdate;
 
-typedef SMALL_ENUM TailKind { TAIL_NONE, TAIL_MAY, TAIL_MUST, TAIL_NEVER, TAIL_KIND_COUNT } TailKind;
+typedef enum TailKind : uint8_t { TAIL_NONE, TAIL_MAY, TAIL_MUST, TAIL_NEVER, TAIL_KIND_COUNT } TailKind;
 
 extern const char *const ordering_keywords[ORDERING_COUNT];
 extern const char *const atomic_update_keywords[UPDATE_COUNT];
 extern const char *const tail_keywords[TAIL_KIND_COUNT];
 
-typedef SMALL_ENUM Intrinsic {
+typedef enum Intrinsic : uint16_t {
   NOT_INTRINSIC,
   INTRINSIC_UNKNOWN, /* Named llvm.*, but not in the table. */
 #define INTRINSIC(identifier, ...) INTRINSIC_##identifier,
 #include "ir/intrinsics.def"
   INTRINSIC_COUNT,
-  INTRINSIC_LIMIT = UINT16_MAX,
 } Intrinsic;
 
 /* Fields that the opcode does not use are zero. */
@@ -219,7 +218,7 @@ typedef struct Operation {
   };
 } Operation;
 
-_Static_assert(sizeof(Operation) == 16, "an Operation has no padding, and travels in two registers");
+static_assert(sizeof(Operation) == 16, "an Operation has no padding, and travels in two registers");
 
 /* Whether both do the same, if flags are set aside. */
 static inline bool operation_equal(Operation a, Operation b) {

@@ -11,7 +11,7 @@ Record records_join(Function *fn, Record earlier, Record later) {
 
 Record record_insert(Function *fn, RecordRow row, const Value *values, Position position) {
   Heap *heap = fn->module->heap;
-  if (!fn->records.count) table_push(heap, &fn->records, (RecordRow){0});
+  if (!fn->records.count) table_push(heap, &fn->records, (RecordRow){});
   Record record = fn->records.count;
   row.next = record;
   row.first_value = fn->record_values.count;

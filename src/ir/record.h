@@ -7,7 +7,7 @@
 
 #include "ir/edit.h"
 
-typedef SMALL_ENUM RecordKind {
+typedef enum RecordKind : uint8_t {
   RECORD_ERASED,
   RECORD_VALUE,
   RECORD_DECLARE,

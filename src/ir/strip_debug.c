@@ -19,7 +19,7 @@ static Metadata without_locations(Stripper *stripper, Metadata node, unsigned de
   map_set(&module->scratch, &stripper->stripped, node, node);
 
   const MetadataRow *row = metadata_row(module, node);
-  IndexArray fields = {0};
+  IndexArray fields = {};
   bool differs = false;
   for (uint32_t i = 0; i < row->count; i++) {
     Metadata field = (Metadata)row->fields[i];

@@ -28,7 +28,7 @@ void types_start(Module *module) {
   /* These are not interned: the constructors below return them without a search. */
   for (Type type = TYPE_VOID; type < BUILT_IN_TYPE_COUNT; type++) {
     TypeRow head = {.kind = built_in[type].kind, .width = built_in[type].width};
-    pool_add(&module->arena, &module->types, type_bytes(&head, NULL));
+    pool_add(&module->arena, &module->types, type_bytes(&head, nullptr));
   }
 }
 
@@ -40,31 +40,31 @@ Type type_integer(Module *module, uint32_t width) {
   case 16: return TYPE_I16;
   case 32: return TYPE_I32;
   case 64: return TYPE_I64;
-  default: return intern(module, &(TypeRow){.kind = KIND_INTEGER, .width = width}, NULL);
+  default: return intern(module, &(TypeRow){.kind = KIND_INTEGER, .width = width}, nullptr);
   }
 }
 
 Type type_byte(Module *module, uint32_t width) {
-  return intern(module, &(TypeRow){.kind = KIND_BYTE, .width = width}, NULL);
+  return intern(module, &(TypeRow){.kind = KIND_BYTE, .width = width}, nullptr);
 }
 
 Type type_pointer(Module *module, uint32_t address_space) {
   if (!address_space) return TYPE_PTR;
-  return intern(module, &(TypeRow){.kind = KIND_POINTER, .address_space = address_space}, NULL);
+  return intern(module, &(TypeRow){.kind = KIND_POINTER, .address_space = address_space}, nullptr);
 }
 
 Type type_vector(Module *module, Type element, uint32_t lanes) {
-  return intern(module, &(TypeRow){.kind = KIND_VECTOR, .element = element, .length = lanes}, NULL);
+  return intern(module, &(TypeRow){.kind = KIND_VECTOR, .element = element, .length = lanes}, nullptr);
 }
 
 Type type_scalable_vector(Module *module, Type element, uint32_t lanes) {
   return intern(module,
                 &(TypeRow){.kind = KIND_VECTOR, .is_scalable = true, .element = element, .length = lanes},
-                NULL);
+                nullptr);
 }
 
 Type type_array(Module *module, Type element, uint64_t length) {
-  return intern(module, &(TypeRow){.kind = KIND_ARRAY, .element = element, .length = length}, NULL);
+  return intern(module, &(TypeRow){.kind = KIND_ARRAY, .element = element, .length = length}, nullptr);
 }
 
 Type type_struct(Module *module, const Type *members, uint32_t count, bool is_packed) {
@@ -95,7 +95,7 @@ Type type_identified_struct(Module *module, Symbol name) {
   Type type = map_get(&module->struct_by_name, name);
   if (type) return type;
   TypeRow head = {.kind = KIND_STRUCT, .is_identified = true, .is_opaque = true, .name = name};
-  type = pool_add(&module->arena, &module->types, type_bytes(&head, NULL));
+  type = pool_add(&module->arena, &module->types, type_bytes(&head, nullptr));
   if (name) map_set(&module->arena, &module->struct_by_name, name, type);
   return type;
 }
@@ -116,7 +116,7 @@ Type type_with_scalar(Module *module, Type shape, Type scalar) {
   TypeRow head = *type_row(module, shape);
   if (head.kind != KIND_VECTOR) return scalar;
   head.element = scalar;
-  return intern(module, &head, NULL);
+  return intern(module, &head, nullptr);
 }
 
 IndexPath index_path(Module *module, const uint32_t *indices, uint32_t count) {

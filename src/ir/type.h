@@ -5,7 +5,7 @@
 
 enum { MAX_INTEGER_WIDTH = 1 << 23 };
 
-typedef SMALL_ENUM TypeKind {
+typedef enum TypeKind : uint8_t {
   KIND_NONE,
   KIND_VOID,
   KIND_LABEL,

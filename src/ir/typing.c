@@ -106,7 +106,7 @@ static const char *check_arithmetic(Module *module, Operation *operation, const 
   }
   operation->type =
       opcode_form(operation->op) == FORM_COMPARE ? type_with_scalar(module, type, TYPE_I1) : type;
-  return NULL;
+  return nullptr;
 }
 
 static const char *check_select(Module *module, Operation *operation, const TypedOperand *operands) {
@@ -117,7 +117,7 @@ static const char *check_select(Module *module, Operation *operation, const Type
   if (condition != TYPE_I1 && !same_shape(module, condition, type))
     return "a vector condition needs choices with as many lanes";
   operation->type = type;
-  return NULL;
+  return nullptr;
 }
 
 bool operation_has_constant_form(Module *module, Operation operation) {
@@ -151,7 +151,7 @@ static const char *check_gep(Module *module, Operation *operation, const TypedOp
     reached = type_element(module, reached, field);
   }
   operation->type = shape == base ? base : type_with_scalar(module, shape, type_scalar(module, base));
-  return NULL;
+  return nullptr;
 }
 
 static const char *check_lane_access(Module *module, Operation *operation, const TypedOperand *operands,
@@ -162,7 +162,7 @@ static const char *check_lane_access(Module *module, Operation *operation, const
   bool inserts = operation->op == OP_INSERTELEMENT;
   if (inserts && operands[1].type != lane) return "the new element must have the vector's element type";
   operation->type = inserts ? vector : lane;
-  return NULL;
+  return nullptr;
 }
 
 static bool shuffle_mask_is_valid(Module *module, Constant mask, uint64_t lanes) {
@@ -187,7 +187,7 @@ static const char *check_shuffle(Module *module, Operation *operation, const Typ
       !shuffle_mask_is_valid(module, operands[2].constant, vector->length))
     return "the mask must be a constant vector of i32 that names lanes of the operands";
   operation->type = type_with_scalar(module, operands[2].type, vector->element);
-  return NULL;
+  return nullptr;
 }
 
 static const char *check_field_access(Module *module, Operation *operation, const TypedOperand *operands) {
@@ -198,12 +198,12 @@ static const char *check_field_access(Module *module, Operation *operation, cons
   bool inserts = operation->op == OP_INSERTVALUE;
   if (inserts && operands[1].type != field) return "the new value must have the field's type";
   operation->type = inserts ? aggregate : field;
-  return NULL;
+  return nullptr;
 }
 
 static const char *check_access(Module *module, Type address, Type accessed) {
   if (!type_is_pointer(module, address)) return "the address must be a pointer";
-  return type_layout(module, accessed)->is_sized ? NULL : "the accessed type must have a size";
+  return type_layout(module, accessed)->is_sized ? nullptr : "the accessed type must have a size";
 }
 
 static const char *check_exchange(Module *module, Operation *operation, const TypedOperand *operands) {
@@ -219,17 +219,17 @@ static const char *check_switch(Module *module, const TypedOperand *operands, ui
     if (operands[i].type != operands[0].type ||
         constant_kind(module, operands[i].constant) != CONSTANT_INTEGER)
       return "each case must be an integer constant of the condition's type";
-  return NULL;
+  return nullptr;
 }
 
 const char *operation_check_types(Module *module, Operation *operation, const TypedOperand *operands,
                                   uint32_t count) {
   switch (opcode_form(operation->op)) {
   case FORM_OTHER: break;
-  case FORM_CALL: return NULL;
+  case FORM_CALL: return nullptr;
   case FORM_CAST:
     return cast_is_valid(module, operation->op, operands[0].type, operation->type)
-               ? NULL
+               ? nullptr
                : "this cast cannot convert between these types";
   default: return check_arithmetic(module, operation, operands, count);
   }
@@ -251,16 +251,16 @@ const char *operation_check_types(Module *module, Operation *operation, const Ty
     operation->type = operands[1].type;
     return check_access(module, operands[0].type, operands[1].type);
   case OP_CMPXCHG: return check_exchange(module, operation, operands);
-  case OP_BRANCH: return operands[0].type == TYPE_I1 ? NULL : "the condition must be an i1";
+  case OP_BRANCH: return operands[0].type == TYPE_I1 ? nullptr : "the condition must be an i1";
   case OP_SWITCH: return check_switch(module, operands, count);
   case OP_INDIRECTBR:
-    return type_is_pointer(module, operands[0].type) ? NULL : "the address must be a pointer";
+    return type_is_pointer(module, operands[0].type) ? nullptr : "the address must be a pointer";
   case OP_PHI:
   case OP_VA_ARG:
   case OP_LANDINGPAD:
     return type_is_first_class(module, operation->type) && type_can_be_result(module, operation->type)
-               ? NULL
+               ? nullptr
                : "no value can have the result's type";
-  default: return NULL;
+  default: return nullptr;
   }
 }

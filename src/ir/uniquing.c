@@ -5,7 +5,7 @@
 #include "ir/debug_info.h"
 #include "ir/record.h"
 
-typedef SMALL_ENUM Progress { SETTLED, WAITING, OPEN, OPEN_IN_CYCLE } Progress;
+typedef enum Progress : uint8_t { SETTLED, WAITING, OPEN, OPEN_IN_CYCLE } Progress;
 
 typedef struct Visit {
   Metadata node;

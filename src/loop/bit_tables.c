@@ -36,7 +36,7 @@ static bool is_word(const Function *fn, Value value) {
 
 static bool form_of(const Register *state, Value value, Affine *form) {
   uint32_t position = map_get(&state->positions, value);
-  *form = position ? state->forms.items[position - 1] : (Affine){0};
+  *form = position ? state->forms.items[position - 1] : (Affine){};
   return position || (is_word(state->fn, value) && value_as_unsigned(state->fn, value, &form->constant));
 }
 
@@ -147,7 +147,7 @@ static bool start_register(Register *state, const Loop *loop) {
   FOR_EACH_PHI (phi, fn, loop->header) {
     if (phi_increment(fn, loop, phi)) continue;
     if (state->input_count == MOST_INPUTS || !is_word(fn, phi)) return false;
-    Affine form = {0};
+    Affine form = {};
     for (uint32_t bit = 0; bit < width_of(fn, phi); bit++)
       form.columns[state->input_count][bit] = UINT64_C(1) << bit;
     set_form(state, state->inputs[state->input_count++] = phi, &form);
@@ -165,7 +165,7 @@ static void run_register(Register *state, Block block) {
     for (uint32_t i = 0; step && i < state->input_count; i++)
       map_set(state->arena, &state->positions, state->inputs[i], next[i]);
     for (Value value = first_after_phis(fn, block); value; value = next_instruction(fn, value))
-      set_form(state, value, compute_form(state, value, &form) ? &form : NULL);
+      set_form(state, value, compute_form(state, value, &form) ? &form : nullptr);
   }
 }
 
@@ -184,7 +184,7 @@ static bool find_table(Affine rest, uint32_t shifted, Move move, Table *table) {
     table->shifts[input] = MOST_WIDTH;
     for (uint32_t shift = 0; shift < MOST_WIDTH; shift += STEPS) {
       const uint64_t *columns = rest.columns[input] + shift;
-      if (!memcmp(columns, (uint64_t[STEPS]){0}, sizeof table->columns)) continue;
+      if (!memcmp(columns, (uint64_t[STEPS]){}, sizeof table->columns)) continue;
       if (table->shifts[input] != MOST_WIDTH ||
           (has_columns && memcmp(columns, table->columns, sizeof table->columns)))
         return false;

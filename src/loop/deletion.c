@@ -53,7 +53,7 @@ bool delete_dead_loops(PassContext *context, Function *fn) {
   bool changed = simplify_loops(context, fn);
   const Loops *forest = loops_of(context, fn);
   Evolutions *all = evolutions_create(fn, dominators_of(context, fn), forest, context->scratch);
-  Array(DeadLoop) dead = {0};
+  Array(DeadLoop) dead = {};
   for (uint32_t i = forest->count; i-- > 0;) {
     const Loop *loop = forest->loops[i];
     if (loop_is_too_tall(loop) || has_effects(fn, loop)) continue;
@@ -66,6 +66,6 @@ bool delete_dead_loops(PassContext *context, Function *fn) {
     i -= loop->descendant_count;
   }
   for (uint32_t i = 0; i < dead.count; i++)
-    if (leaves_nothing(fn, NULL, dead.items[i].loop, dead.items[i].exit)) bypass(fn, dead.items[i]);
+    if (leaves_nothing(fn, nullptr, dead.items[i].loop, dead.items[i].exit)) bypass(fn, dead.items[i]);
   return (dead.count && prune_unreachable(context, fn)) || changed;
 }

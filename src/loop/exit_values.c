@@ -13,12 +13,12 @@ static Block counted_exit(Evolutions *all, const Loop *loop) {
 }
 
 Expression exit_value(Evolutions *all, const Loop *loop, Value value) {
-  Evolution evolution = counted_exit(all, loop) ? evolution_of(all, loop, value) : (Evolution){0};
+  Evolution evolution = counted_exit(all, loop) ? evolution_of(all, loop, value) : (Evolution){};
   /* A loop that runs once never adds its step, which may be poison. */
   evolution.step = expression_freeze(&all->expressions, evolution.step);
   Expression last = evolution_at(all, evolution, loop_counts(all, loop)->limit);
   bool is_pointer = type_is_pointer(all->fn->module, type_of(all->fn, value));
-  return !is_pointer || expression_base(&all->expressions, last) ? last : NULL;
+  return !is_pointer || expression_base(&all->expressions, last) ? last : nullptr;
 }
 
 bool leaves_loop(const Function *fn, const Loop *loop, Value value) {
@@ -51,7 +51,7 @@ bool replace_exit_values(Evolutions *all, const Loop *loop, uint32_t cost_limit)
   Builder builder = builder_before(fn, position_after_phis(fn, exit).before);
   FOR_EACH_LOOP_BLOCK (block, loop)
     FOR_EACH_INSTRUCTION (value, fn, block) {
-      Expression last = leaves_loop(fn, loop, value) ? exit_value(all, loop, value) : NULL;
+      Expression last = leaves_loop(fn, loop, value) ? exit_value(all, loop, value) : nullptr;
       if (!last || expression_cost(last) > cost_limit) continue;
       replace_after_loop(fn, loop, value,
                          emit_expression(&builder, &all->expressions, last, type_of(fn, value)));

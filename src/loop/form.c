@@ -6,11 +6,11 @@
  * given another target. */
 static BlockArray movable_predecessors(const Function *fn, const Loop *loop, Block block, bool inside,
                                        Arena *arena) {
-  BlockArray found = {0};
-  Map is_listed = {0};
+  BlockArray found = {};
+  Map is_listed = {};
   FOR_EACH_PREDECESSOR (predecessor, fn, block) {
     if (loop_contains(loop, predecessor) != inside || map_get(&is_listed, predecessor)) continue;
-    if (!edge_can_split(fn, predecessor, block)) return (BlockArray){0};
+    if (!edge_can_split(fn, predecessor, block)) return (BlockArray){};
     map_set(arena, &is_listed, predecessor, true);
     array_push(arena, &found, predecessor);
   }
@@ -62,8 +62,8 @@ static bool is_dedicated(const Function *fn, const Loop *loop, Block exit) {
 
 LoopShape loop_shape(const Function *fn, const Loop *loop, Arena *arena) {
   LoopShape shape = {
-      loop_preheader(fn, loop), loop_latch(fn, loop), loop_exit_edges(fn, loop, arena), {0}, true};
-  Map is_listed = {0};
+      loop_preheader(fn, loop), loop_latch(fn, loop), loop_exit_edges(fn, loop, arena), {}, true};
+  Map is_listed = {};
   for (uint32_t i = 0; i < shape.exit_edges.count; i++) {
     Block exit = edge_target(fn, shape.exit_edges.items[i]);
     if (map_get(&is_listed, exit)) continue;
@@ -93,8 +93,8 @@ static void dedicate_target(Function *fn, const Loops *forest, Block target, Are
     BlockArray sources;
     bool is_stuck;
   } Group;
-  Array(Group) groups = {0};
-  Map group_of_loop = {0}, is_listed = {0};
+  Array(Group) groups = {};
+  Map group_of_loop = {}, is_listed = {};
   bool has_other_edges = false;
   FOR_EACH_PREDECESSOR (source, fn, target) {
     const Loop *loop = innermost_loop(forest, source);
@@ -103,7 +103,7 @@ static void dedicate_target(Function *fn, const Loops *forest, Block target, Are
     } else if (!map_get(&is_listed, source)) {
       map_set(arena, &is_listed, source, true);
       if (!map_get(&group_of_loop, loop->index)) {
-        array_push(arena, &groups, (Group){0});
+        array_push(arena, &groups, (Group){});
         map_set(arena, &group_of_loop, loop->index, groups.count);
       }
       Group *group = &groups.items[map_get(&group_of_loop, loop->index) - 1];
@@ -183,7 +183,7 @@ static uint32_t exit_above(const Closer *closer, Block block) {
 
 static bool close_value(const Closer *closer, Value value) {
   Function *fn = closer->fn;
-  Value *phis = NULL;
+  Value *phis = nullptr;
   SsaUpdater ssa = ssa_start(fn, closer->arena, type_of(fn, value), notes_of(fn, value)->name);
   FOR_EACH_USE (use, fn, value) {
     Block block = use_block(fn, use);

@@ -105,7 +105,7 @@ static bool try_store(Finder *finder, Value store) {
   if (attachment_of(fn, store, ATTACHMENT_NONTEMPORAL) || !find_sweep(finder, store, &target)) return false;
   if (is_copy) return try_to_copy(finder, &target, value);
   if (is_disturbed(finder, store, NO_VALUE, ACCESS_READ_WRITE)) return false;
-  emit_transfer(finder, INTRINSIC_MEMSET, &target, NULL, byte);
+  emit_transfer(finder, INTRINSIC_MEMSET, &target, nullptr, byte);
   return true;
 }
 
@@ -163,7 +163,7 @@ bool recognize_loop_idioms(PassContext *context, Function *fn) {
   const Loops *forest = loops_of(context, fn);
   const Dominators *tree = dominators_of(context, fn);
   Aliases aliases = {.fn = fn, .arena = context->scratch};
-  ValueArray leftovers = {0};
+  ValueArray leftovers = {};
   Finder finder = {.all = evolutions_create(fn, tree, forest, context->scratch), .leftovers = &leftovers};
   finder.may_fill = may_call(fn, "memset");
   finder.may_copy = may_call(fn, "memcpy") && may_call(fn, "memmove");

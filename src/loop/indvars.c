@@ -78,7 +78,7 @@ static bool mark_increments(Evolutions *all, const Loop *loop) {
  * increments. */
 static bool merge_equal_counters(Function *fn, const Loop *loop, Arena *arena) {
   Block preheader = loop_preheader(fn, loop);
-  Map by_start_and_step = {0};
+  Map by_start_and_step = {};
   bool changed = false;
   FOR_EACH_PHI (phi, fn, loop->header) {
     Value next = preheader ? phi_increment(fn, loop, phi) : NO_VALUE;
@@ -110,7 +110,7 @@ static bool erase_dead_counters(Function *fn, const Loop *loop) {
 
 /* Once the analysis is done with, what has lost its uses can go. */
 static bool tidy_loop(Function *fn, const Loop *loop, Arena *arena) {
-  ValueArray unused = {0};
+  ValueArray unused = {};
   Block latch = loop_latch(fn, loop);
   if (!latch) return false;
   FOR_EACH_SUCCESSOR (successor, fn, latch)
@@ -125,7 +125,7 @@ bool simplify_inductions(PassContext *context, Function *fn) {
   bool changed = simplify_loops(context, fn);
   const Loops *forest = loops_of(context, fn);
   Evolutions *all = evolutions_create(fn, dominators_of(context, fn), forest, context->scratch);
-  ValueArray decided = {0};
+  ValueArray decided = {};
   for (uint32_t i = 0; i < forest->count; i++) {
     const Loop *loop = forest->loops[i];
     if (loop_is_too_tall(loop)) continue;

@@ -58,7 +58,7 @@ static Plane plane_of(const Nest *nest, Value value) {
   bool is_plane = across.start && is_fixed(nest, along.step) && type_of(nest->fn, value) != TYPE_I1 &&
                   (!type_is_pointer(nest->fn->module, type_of(nest->fn, value)) ||
                    expression_base(&nest->evolutions->expressions, across.start));
-  return is_plane ? (Plane){across.start, along.step, across.step} : (Plane){0};
+  return is_plane ? (Plane){across.start, along.step, across.step} : (Plane){};
 }
 
 /* Shape */
@@ -68,9 +68,9 @@ static Expression plain_count(const Nest *nest, const Loop *loop) {
   const LoopCounts *counts = loop_counts(nest->evolutions, loop);
   if (counts->exit_count != 1 || !counts->is_exact ||
       edge_source(nest->fn, counts->exits[0].edge) != loop_latch(nest->fn, loop))
-    return NULL;
+    return nullptr;
   FOR_EACH_PHI (phi, nest->fn, loop->header)
-    if (!plane_of(nest, phi).start) return NULL;
+    if (!plane_of(nest, phi).start) return nullptr;
   return expression_resize(&nest->evolutions->expressions, counts->limit, 64, AS_UNSIGNED);
 }
 
@@ -365,7 +365,7 @@ static void interchange(const Nest *nest) {
 
 static bool interchange_one(PassContext *context, Function *fn) {
   const Loops *forest = loops_of(context, fn);
-  Evolutions *evolutions = NULL;
+  Evolutions *evolutions = nullptr;
   for (uint32_t i = 0; i < forest->count && !forest->has_irreducible_cycle; i++) {
     const Loop *inner = forest->loops[i];
     if (inner->block_count != 1 || !inner->parent) continue;

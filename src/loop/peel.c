@@ -73,7 +73,7 @@ bool peel_first_iterations(PassContext *context, Function *fn) {
   bool changed = simplify_loops(context, fn);
   const Loops *forest = loops_of(context, fn);
   const Dominators *tree = dominators_of(context, fn);
-  Array(const Loop *)chosen = {0};
+  Array(const Loop *)chosen = {};
   for (uint32_t i = 0; i < forest->count; i++) {
     const Loop *loop = forest->loops[i];
     Block preheader = loop_preheader(fn, loop), latch = loop_latch(fn, loop);

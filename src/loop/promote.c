@@ -140,7 +140,7 @@ static void promote(LoopSurvey *survey, const Group *group, bool sinks_stores) {
   }
   /* Other addresses may have been computed from those loads. */
   for (uint32_t i = 0; group->has_loads && i < survey->accesses.count; i++)
-    survey->accesses.items[i].location = NULL;
+    survey->accesses.items[i].location = nullptr;
   if (!has_uses(fn, initial)) instruction_erase(fn, initial);
 }
 

@@ -91,7 +91,7 @@ static bool enter_header(const Run *run, Block from, ConstantArray *incoming) {
 }
 
 static Forecast run_to_end(Run *run, uint32_t known_trips, uint32_t size_limit) {
-  ConstantArray incoming = {0};
+  ConstantArray incoming = {};
   Block from = loop_entering_block(run->fn, run->loop), latch = loop_latch(run->fn, run->loop);
   for (uint32_t trips = 1; enter_header(run, from, &incoming) || known_trips; trips++, from = latch) {
     run_iteration(run);
@@ -99,12 +99,12 @@ static Forecast run_to_end(Run *run, uint32_t known_trips, uint32_t size_limit) 
     if (!run->goes_round || trips == known_trips) return (Forecast){trips, run->size};
     if (run->steps > LIMIT_REHEARSAL_STEPS + size_limit || !(known_trips || run->decides_an_exit)) break;
   }
-  return (Forecast){0};
+  return (Forecast){};
 }
 
 Forecast rehearse_loop(Rehearsal *rehearsal, const Loop *loop, uint32_t known_trips, uint32_t size_limit) {
   Function *fn = rehearsal->fn;
-  if (loop->block_count > 2 && loop->forest->has_irreducible_cycle) return (Forecast){0};
+  if (loop->block_count > 2 && loop->forest->has_irreducible_cycle) return (Forecast){};
   if (!rehearsal->constants) {
     rehearsal->constants = arena_new(rehearsal->arena, Constant, fn->nodes.count);
     rehearsal->visits = arena_new(rehearsal->arena, BlockVisit, fn->blocks.count);

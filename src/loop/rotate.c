@@ -175,7 +175,7 @@ static void rotate(Rotation *rotation, const Loop *loop, Block latch) {
   move_scope_declarations(rotation);
   repeat_in_body(rotation);
   copy_header(rotation, &cloner);
-  Map in_body = {0};
+  Map in_body = {};
   FOR_EACH_INSTRUCTION (value, fn, header) {
     Value phi = repair_uses(rotation, value, cloned_value(&cloner, value));
     if (phi && fn->has_weak_references) map_set(rotation->arena, &in_body, value, phi);
@@ -217,7 +217,7 @@ bool rotate_loops(PassContext *context, Function *fn) {
     if (loop_preheader(fn, forest->loops[i]) && jump_target(fn, loop_latch(fn, forest->loops[i])))
       changed |= hoist_from_header(&aliases, tree, forest->loops[i]);
 
-  BlockArray old_headers = {0};
+  BlockArray old_headers = {};
   for (uint32_t i = 0; i < forest->count; i++) {
     const Loop *loop = forest->loops[i];
     Block latch = loop_latch(fn, loop);

@@ -24,7 +24,7 @@ static void survey_block(LoopSurvey *survey, Block block) {
     if (!effects) continue;
     if (effects & (EFFECT_READS | EFFECT_WRITES)) {
       if (effects & EFFECT_WRITES) array_push(survey->arena, &survey->writers, survey->accesses.count);
-      array_push(survey->arena, &survey->accesses, (LoopAccess){value, effects, is_certain, NULL});
+      array_push(survey->arena, &survey->accesses, (LoopAccess){value, effects, is_certain, nullptr});
     }
     survey->declares_scopes |= intrinsic_of(fn, value) == INTRINSIC_NOALIAS_SCOPE_DECL;
     survey->may_unwind |= effects & EFFECT_UNWINDS && opcode_of(fn, value) != OP_INVOKE;

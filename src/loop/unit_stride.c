@@ -92,7 +92,7 @@ bool version_unit_strides(PassContext *context, Function *fn) {
   for (uint32_t i = 0; i < forest->count; i++) {
     const Loop *loop = forest->loops[i];
     /* A stride that another loop computes may be out of reach once that loop has a copy. */
-    const Loop *source = strides[i] ? innermost_loop(forest, block_of(fn, strides[i])) : NULL;
+    const Loop *source = strides[i] ? innermost_loop(forest, block_of(fn, strides[i])) : nullptr;
     if (!strides[i] || (source && !loop_contains(source, loop->header))) continue;
     Block preheader = loop_ensure_preheader(fn, loop, context->scratch);
     if (!preheader || !loop_ensure_dedicated_exits(fn, loop, context->scratch)) continue;

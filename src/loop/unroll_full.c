@@ -103,7 +103,7 @@ static bool unroll_round(Unroller *unroller) {
   unroller->all = evolutions_create(fn, tree, forest, arena);
   unroller->rehearsal = (Rehearsal){.fn = fn, .arena = arena};
 
-  Array(Plan) plans = {0};
+  Array(Plan) plans = {};
   for (uint32_t i = 0; i < forest->count; i++) {
     const Loop *loop = forest->loops[i];
     if (loop->height || !loop_is_simple(fn, loop, arena)) continue;
@@ -118,7 +118,7 @@ static bool unroll_round(Unroller *unroller) {
     remark(context, fn, notes_of(fn, block_terminator(fn, loop_latch(fn, plan.loop)))->location,
            REMARK_PASSED, "FullyUnrolled", "completely unrolled loop with %u iterations", plan.trips);
     unroll(fn, plan, arena);
-    frees_outer_loops |= plan.loop->parent != NULL;
+    frees_outer_loops |= plan.loop->parent != nullptr;
   }
   if (plans.count) prune_unreachable(context, fn);
   return frees_outer_loops;

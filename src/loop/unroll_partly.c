@@ -50,7 +50,7 @@ static bool make_plan(PassContext *context, Evolutions *all, Plan *plan) {
   plan->factor = factor_for(context, all->fn, plan->loop, hints);
   if (plan->factor < 2 || !loop_is_simple(all->fn, plan->loop, context->scratch)) return false;
   const LoopCounts *counts = loop_counts(all, plan->loop);
-  const LoopExit *last = counts->exit_count ? &counts->exits[counts->exit_count - 1] : NULL;
+  const LoopExit *last = counts->exit_count ? &counts->exits[counts->exit_count - 1] : nullptr;
   if (last && last->count && !hints.forbids_remainder && plan->factor <= low_bits(last->count->width)) {
     plan->condition = last->condition, plan->leaves_if = last->leaves_if;
     /* A call or an earlier exit may leave before the count is ever needed. */
@@ -135,7 +135,7 @@ static bool unroll_partly(PassContext *context, Function *fn) {
   const Loops *forest = loops_of(context, fn);
   const Dominators *tree = dominators_of(context, fn);
   Evolutions *all = evolutions_create(fn, tree, forest, context->scratch);
-  Array(Plan) plans = {0};
+  Array(Plan) plans = {};
   for (uint32_t i = 0; i < forest->count; i++) {
     Plan plan = {.loop = forest->loops[i]};
     if (plan.loop->height || !REWRITE(context, make_plan(context, all, &plan))) continue;

@@ -117,7 +117,7 @@ typedef struct Plan {
 static bool unswitch_round(PassContext *context, Function *fn, uint32_t size_limit) {
   const Loops *forest = loops_of(context, fn);
   const Dominators *tree = dominators_of(context, fn);
-  Array(Plan) plans = {0};
+  Array(Plan) plans = {};
   for (uint32_t i = 0; i < forest->count; i++) {
     Plan plan = {.loop = forest->loops[i]};
     if (plan.loop->height) continue;

@@ -65,7 +65,7 @@ static Evolution wide_evolution(const Widener *widener, Value value, Signedness 
   Expressions *expressions = &widener->all->expressions;
   Expression start = expression_resize(expressions, exact.start, WIDE_WIDTH, signedness);
   Expression step = expression_resize(expressions, exact.step, WIDE_WIDTH, signedness);
-  return start && step ? (Evolution){start, step} : (Evolution){0};
+  return start && step ? (Evolution){start, step} : (Evolution){};
 }
 
 static Value emit_invariant(Widener *widener, Expression expression) {
@@ -111,7 +111,7 @@ static void build_counter(Widener *widener, WideCounter *counter) {
 
 /* Null if the phi wraps in both readings. It gets its instructions when `widen_value` first needs them. */
 static WideCounter *counter_for(Widener *widener, Value phi) {
-  if (!phi) return NULL;
+  if (!phi) return nullptr;
   if (!map_get(&widener->counter_of_phi, phi)) {
     /* Flags say which reading the program meant. */
     Value next = phi_increment(widener->fn, widener->loop, phi);
@@ -124,7 +124,7 @@ static WideCounter *counter_for(Widener *widener, Value phi) {
     map_set(widener->arena, &widener->counter_of_phi, phi, widener->counters.count);
   }
   WideCounter *counter = &widener->counters.items[map_get(&widener->counter_of_phi, phi) - 1];
-  return counter->evolution.start ? counter : NULL;
+  return counter->evolution.start ? counter : nullptr;
 }
 
 /* `step / counter_step`, if that is plain to see. */
@@ -134,7 +134,7 @@ static Expression step_ratio(Expressions *expressions, Expression step, Expressi
     return expression_scale(expressions, step, counter_step->constant);
   if (!expression_is_constant(step) || !expression_is_constant(counter_step) || !counter_step->constant ||
       step->constant % counter_step->constant)
-    return NULL;
+    return nullptr;
   return expression_constant(expressions, WIDE_WIDTH, step->constant / counter_step->constant);
 }
 
@@ -144,7 +144,7 @@ static Value widen_value(Widener *widener, WideCounter *counter, Value value, Si
   Expressions *expressions = &widener->all->expressions;
   Evolution evolution = wide_evolution(widener, value, signedness);
   Expression ratio =
-      evolution.start ? step_ratio(expressions, evolution.step, counter->evolution.step) : NULL;
+      evolution.start ? step_ratio(expressions, evolution.step, counter->evolution.step) : nullptr;
   Expression rest = expression_subtract(expressions, evolution.start,
                                         expression_multiply(expressions, ratio, counter->evolution.start));
   if (!rest) return NO_VALUE;
@@ -209,8 +209,8 @@ static void widen_loop(Widener *widener, const Loop *loop) {
   widener->loop = loop;
   widener->preheader = builder_before(fn, block_terminator(fn, preheader));
   widener->counters.count = 0;
-  widener->counter_of_phi = (Map){0};
-  ValueArray comparisons = {0};
+  widener->counter_of_phi = (Map){};
+  ValueArray comparisons = {};
   FOR_EACH_LOOP_BLOCK (block, loop)
     FOR_EACH_INSTRUCTION (value, fn, block) {
       Opcode op = opcode_of(fn, value);

@@ -19,8 +19,8 @@ static const Unpacked two_over_pi = CONSTANT(0xA2F9836E4E441529, 0xFC2757D1F534D
 static const Unpacked no_estimate = {.kind = UNPACKED_ZERO};
 
 /* Coefficients have 127 bits after the point. */
-#define ONE UINT128_TOP_BIT
-#define FACTORIAL_20 2432902008176640000
+constexpr Uint128 ONE = UINT128_TOP_BIT;
+constexpr uint64_t FACTORIAL_20 = 2'432'902'008'176'640'000;
 static const Uint128 inverse_factorials[26] = {ONE / 1,
                                                ONE / 1,
                                                ONE / 2,

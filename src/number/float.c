@@ -163,11 +163,11 @@ Float float_pack(FloatFormat format, Unpacked value, FloatEnvironment *environme
 /* ---- Particular values ---- */
 
 Float float_zero(FloatFormat format, bool negative) {
-  return float_pack(format, (Unpacked){.kind = UNPACKED_ZERO, .negative = negative}, NULL);
+  return float_pack(format, (Unpacked){.kind = UNPACKED_ZERO, .negative = negative}, nullptr);
 }
 
 Float float_infinity(FloatFormat format, bool negative) {
-  return float_pack(format, (Unpacked){.kind = UNPACKED_INFINITY, .negative = negative}, NULL);
+  return float_pack(format, (Unpacked){.kind = UNPACKED_INFINITY, .negative = negative}, nullptr);
 }
 
 Float float_largest(FloatFormat format, bool negative) {
@@ -175,21 +175,22 @@ Float float_largest(FloatFormat format, bool negative) {
   uint32_t precision = float_formats[format].precision;
   Uint128 ones = ~(Uint128)0 << (128 - precision);
   if (format == FLOAT_PPC_FP128) ones ^= UINT128_TOP_BIT >> 53;
-  return float_pack(format, unpacked_number(negative, ones, float_formats[format].max_exponent - 127), NULL);
+  return float_pack(format, unpacked_number(negative, ones, float_formats[format].max_exponent - 127),
+                    nullptr);
 }
 
 Float float_smallest_normal(FloatFormat format, bool negative) {
-  return float_pack(format, unpacked_number(negative, 1, 1 - float_formats[format].max_exponent), NULL);
+  return float_pack(format, unpacked_number(negative, 1, 1 - float_formats[format].max_exponent), nullptr);
 }
 
 Float float_nan(FloatFormat format, uint64_t payload) {
   uint32_t width = fraction_width(format == FLOAT_PPC_FP128 ? FLOAT_DOUBLE : format);
   Unpacked nan = {.significand = UINT128_TOP_BIT | (Uint128)payload << (128 - width), .kind = UNPACKED_NAN};
-  return float_pack(format, nan, NULL);
+  return float_pack(format, nan, nullptr);
 }
 
 Float float_from_signed(FloatFormat format, int64_t number) {
-  return float_from_integer(format, integer_narrow(64, (uint64_t)number), AS_SIGNED, NULL);
+  return float_from_integer(format, integer_narrow(64, (uint64_t)number), AS_SIGNED, nullptr);
 }
 
 /* ---- Classes, signs and order ---- */
@@ -223,7 +224,7 @@ bool float_is_canonical(Float a) {
   if (leading.kind == UNPACKED_NAN || trailing.kind == UNPACKED_ZERO) return true;
   return leading.kind == UNPACKED_NUMBER && trailing.kind == UNPACKED_NUMBER &&
          trailing.exponent <= leading.exponent - 53 &&
-         float_pack(FLOAT_DOUBLE, add_smaller(leading, trailing), NULL).words[0] == a.words[0];
+         float_pack(FLOAT_DOUBLE, add_smaller(leading, trailing), nullptr).words[0] == a.words[0];
 }
 
 Float float_negate(Float a) {

@@ -23,7 +23,7 @@ static bool is_default_range(SavedState state) {
   return state.least_exponent == MPFR_EMIN_DEFAULT && state.greatest_exponent == MPFR_EMAX_DEFAULT;
 }
 
-static SavedState enter_mpfr(void) {
+static SavedState enter_mpfr() {
   SavedState saved = {mpfr_flags_save(), mpfr_get_emin(), mpfr_get_emax()};
   if (is_default_range(saved)) return saved;
   mpfr_set_emin(MPFR_EMIN_DEFAULT);
@@ -65,8 +65,8 @@ static Unpacked unpack_number(const Number *number, bool inexact) {
 Unpacked unpacked_from_text(const char *text) {
   SavedState saved = enter_mpfr();
   Number number;
-  set_number(&number, (Unpacked){0}, 128);
-  Unpacked value = unpack_number(&number, mpfr_strtofr(number.value, text, NULL, 0, MPFR_RNDZ));
+  set_number(&number, (Unpacked){}, 128);
+  Unpacked value = unpack_number(&number, mpfr_strtofr(number.value, text, nullptr, 0, MPFR_RNDZ));
   leave_mpfr(saved);
   return value;
 }
@@ -97,7 +97,7 @@ static Float compute(Operation operation, const Float *operands, uint32_t count,
   FloatFormat format = operands[0].format;
   uint32_t precision = format == FLOAT_PPC_FP128 ? 128 : float_formats[format].precision + 2;
   Number numbers[MAX_OPERANDS], result;
-  const Float *first_nan = NULL;
+  const Float *first_nan = nullptr;
   bool signals = false, all_finite = true;
   for (uint32_t i = count; i--;) {
     assert(operands[i].format == format);
@@ -109,7 +109,7 @@ static Float compute(Operation operation, const Float *operands, uint32_t count,
     first_nan = &operands[i];
     signals |= float_is_signaling(operands[i]);
   }
-  set_number(&result, (Unpacked){0}, precision);
+  set_number(&result, (Unpacked){}, precision);
 
   SavedState saved = enter_mpfr();
   bool inexact = run(operation, &result, numbers, MPFR_RNDZ);

@@ -52,7 +52,7 @@ static Float pack_literal(FloatFormat format, Unpacked value) {
     int64_t unit = value.exponent + 1 - float_formats[format].precision;
     value = unpacked_number(value.negative, unpacked_round(value, unit, ROUND_NEAREST_EVEN).magnitude, unit);
   }
-  return float_pack(format, value, NULL);
+  return float_pack(format, value, nullptr);
 }
 
 /* ---- Measuring a literal ---- */
@@ -148,7 +148,7 @@ static ParsedFloat parse_lettered_bits(FloatFormat format, String text) {
   while (peek(digits, 0) == '0') digits = string_skip(digits, 1);
   if (digits.length > float_formats[written].width / 4)
     return parse_error("hexadecimal constant too large for type");
-  ParsedFloat parsed = {0};
+  ParsedFloat parsed = {};
   if (!float_convert_exactly(float_from_uint128(written, hex_value(digits)), format, &parsed.value))
     return parse_error("floating point constant invalid for type");
   return parsed;
@@ -158,7 +158,7 @@ static ParsedFloat parse_lettered_bits(FloatFormat format, String text) {
 static ParsedFloat parse_own_bits(FloatFormat format, String digits) {
   if (digits.length != float_formats[format].width / 4)
     return parse_error("float hex literal has incorrect number of bits");
-  return (ParsedFloat){float_from_uint128(format, hex_value(digits)), FLOAT_SPELLING_LLVM_23, NULL};
+  return (ParsedFloat){float_from_uint128(format, hex_value(digits)), FLOAT_SPELLING_LLVM_23, nullptr};
 }
 
 /* How far a NaN's payload lies from the bottom of an unpacked significand. */
@@ -174,7 +174,7 @@ static ParsedFloat parse_special(FloatFormat format, String literal) {
   Uint128 payload = hex_value(string_split(&literal, ')')) << payload_position(format) & ~UINT128_TOP_BIT;
   if (initial != 's') value.significand = UINT128_TOP_BIT | payload;
   else value.significand = payload ? payload : UINT128_TOP_BIT >> 1;
-  return (ParsedFloat){float_pack(format, value, NULL), FLOAT_SPELLING_LLVM_23, NULL};
+  return (ParsedFloat){float_pack(format, value, nullptr), FLOAT_SPELLING_LLVM_23, nullptr};
 }
 
 /* False if the literal is hexadecimal, or its digits or exponent are too long. */
@@ -192,7 +192,7 @@ static bool parse_short_decimal(String literal, Decimal *decimal) {
   if (position == literal.length) return true;
   String exponent = string_skip(literal, position + 1 + (peek(literal, position + 1) == '+'));
   Integer value;
-  if (exponent.length > 9 || !integer_parse(NULL, exponent, 10, 64, &value)) return false;
+  if (exponent.length > 9 || !integer_parse(nullptr, exponent, 10, 64, &value)) return false;
   decimal->exponent += integer_to_signed(value);
   return true;
 }
@@ -208,11 +208,11 @@ static Unpacked unpack_literal(Arena *scratch, FloatFormat format, String litera
 
 static ParsedFloat parse_number(Arena *scratch, FloatFormat format, String literal) {
   Unpacked value = unpack_literal(scratch, format, literal);
-  ParsedFloat parsed = {0};
+  ParsedFloat parsed = {};
   if (format <= FLOAT_DOUBLE && !memchr(literal.bytes, 'x', literal.length) &&
-      float_convert_exactly(float_pack(FLOAT_DOUBLE, value, NULL), format, &parsed.value))
+      float_convert_exactly(float_pack(FLOAT_DOUBLE, value, nullptr), format, &parsed.value))
     return parsed;
-  parsed = (ParsedFloat){pack_literal(format, value), FLOAT_SPELLING_LLVM_23, NULL};
+  parsed = (ParsedFloat){pack_literal(format, value), FLOAT_SPELLING_LLVM_23, nullptr};
   if (float_is_infinite(parsed.value)) return parse_error("floating-point constant overflowed type");
   if (float_is_zero(parsed.value) && value.kind != UNPACKED_ZERO)
     return parse_error("floating-point constant underflowed type");

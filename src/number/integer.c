@@ -95,7 +95,7 @@ static uint32_t leading_run(Integer a, uint64_t fill) {
 static uint32_t trailing_run(Integer a, uint64_t fill) {
   const uint64_t *words = integer_words(&a);
   for (uint32_t i = 0; i < words_for_width(a.width); i++)
-    if (words[i] != fill) return i * 64 + (uint32_t)__builtin_ctzll(words[i] ^ fill);
+    if (words[i] != fill) return i * 64 + trailing_zeros(words[i] ^ fill);
   return a.width;
 }
 
@@ -105,7 +105,7 @@ uint32_t integer_trailing_zeros(Integer a) { return trailing_run(a, 0); }
 uint32_t integer_trailing_ones(Integer a) { return trailing_run(a, UINT64_MAX); }
 
 uint32_t integer_population(Integer a) {
-  if (integer_is_narrow(a)) return (uint32_t)__builtin_popcountll(a.word);
+  if (integer_is_narrow(a)) return count_ones(a.word);
   return (uint32_t)mpn_popcount(a.words, limb_count(a));
 }
 
@@ -247,11 +247,11 @@ bool integer_multiply_overflows(Arena *arena, Integer a, Integer b, Signedness s
   }
   if (signedness == AS_SIGNED) {
     int64_t product = 0;
-    return __builtin_mul_overflow(integer_to_signed(a), integer_to_signed(b), &product) ||
+    return ckd_mul(&product, integer_to_signed(a), integer_to_signed(b)) ||
            product != sign_extend((uint64_t)product, width);
   }
   uint64_t product = 0;
-  return __builtin_mul_overflow(a.word, b.word, &product) || product > low_bits(width);
+  return ckd_mul(&product, a.word, b.word) || product > low_bits(width);
 }
 
 bool integer_shift_left_overflows(Integer a, uint32_t count, Signedness signedness) {

@@ -22,7 +22,7 @@ typedef struct Unpacked {
   bool sticky;
 } Unpacked;
 
-#define UINT128_TOP_BIT ((Uint128)1 << 127)
+constexpr Uint128 UINT128_TOP_BIT = (Uint128)1 << 127;
 
 static inline Uint128 uint128_from_words(const uint64_t words[2]) {
   return (Uint128)words[1] << 64 | words[0];

@@ -230,7 +230,7 @@ static void copy_phi(Region *region, Value phi, Block copy) {
     clone_map(cloner, phi, only);
     return;
   }
-  create_copy(cloner, phi, NULL, 0, position_at_end(copy));
+  create_copy(cloner, phi, nullptr, 0, position_at_end(copy));
   array_push(cloner->arena, &region->phis, phi);
 }
 

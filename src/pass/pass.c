@@ -8,7 +8,7 @@ const Dominators *dominators_of(PassContext *context, const Function *fn) {
     context->analyzed = fn;
     context->analyzed_version = fn->cfg_version;
     context->dominators = dominators_compute(fn, &context->analysis_arena);
-    context->loops = context->simple_loops = NULL;
+    context->loops = context->simple_loops = nullptr;
   }
   return context->dominators;
 }
@@ -30,8 +30,8 @@ bool prune_unreachable(PassContext *context, Function *fn) {
 }
 
 void forget_analyses(PassContext *context) {
-  arena_release(&context->analysis_arena, (ArenaMark){0});
-  context->analyzed = NULL;
+  arena_release(&context->analysis_arena, (ArenaMark){});
+  context->analyzed = nullptr;
 }
 
 void remark(PassContext *context, const Function *fn, Metadata location, RemarkKind kind, const char *name,

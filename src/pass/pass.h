@@ -76,8 +76,8 @@ bool prune_unreachable(PassContext *context, Function *fn);
 /* The pipeline calls this between functions, and a module pass may too. */
 void forget_analyses(PassContext *context);
 
-void remark(PassContext *context, const Function *fn, Metadata location, RemarkKind kind, const char *name,
-            const char *format, ...) PRINTF_LIKE(6, 7);
+[[gnu::format(printf, 6, 7)]] void remark(PassContext *context, const Function *fn, Metadata location,
+                                          RemarkKind kind, const char *name, const char *format, ...);
 
 #define FUNCTION_PASS(name, entry, ...) bool entry(PassContext *context, Function *fn);
 #define MODULE_PASS(name, entry, ...) bool entry(PassContext *context);

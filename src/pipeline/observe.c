@@ -45,7 +45,7 @@ static void dump(Runner *runner, const char *moment, const Pass *pass, Function 
       if (body && list_has(wanted, function_name(body))) runner_print(runner, body);
     }
   }
-  send_report(runner, (String){0});
+  send_report(runner, (String){});
 }
 
 static bool is_bisected(const Runner *runner, const Pass *pass) {
@@ -61,11 +61,11 @@ static uint64_t rewrites_allowed(Runner *runner, const Pass *pass, const Functio
                     runner->optional_runs, pass->name, STRING_ARGUMENTS(unit_name(fn)));
   if (allowed && allowed < UINT64_MAX) buffer_add_format(&runner->text, ", up to rewrite %" PRIu64, allowed);
   buffer_add_char(&runner->text, '\n');
-  send_report(runner, (String){0});
+  send_report(runner, (String){});
   return allowed;
 }
 
-static uint64_t now(void) {
+static uint64_t now() {
   struct timespec time;
   clock_gettime(CLOCK_MONOTONIC, &time);
   return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
@@ -80,7 +80,7 @@ static bool run_pass(Runner *runner, const Step *step, Function *fn) {
   ArenaMark mark = arena_mark(context->scratch);
   *runner->listener->activity = (Activity){step->pass, fn};
   bool changed = fn ? step->pass->run_on_function(context, fn) : step->pass->run_on_module(context);
-  *runner->listener->activity = (Activity){0};
+  *runner->listener->activity = (Activity){};
   arena_release(context->scratch, mark);
   return changed;
 }
@@ -122,7 +122,7 @@ void report_times(Runner *runner) {
   for (size_t i = 0; i < pass_count; i++) total += (double)times[i].nanoseconds;
   buffer_add_format(&runner->text, "%10s %7s %9s %9s  %s\n", "ms", "share", "runs", "changes", "pass");
   for (;;) {
-    PassTime *slowest = NULL;
+    PassTime *slowest = nullptr;
     for (PassTime *time = times; time < times + pass_count; time++)
       if (time->runs && (!slowest || time->nanoseconds > slowest->nanoseconds)) slowest = time;
     if (!slowest) break;
@@ -132,5 +132,5 @@ void report_times(Runner *runner) {
     slowest->runs = 0;
   }
   buffer_add_format(&runner->text, "%10.3f %27s  total\n", total / 1e6, "");
-  send_report(runner, (String){0});
+  send_report(runner, (String){});
 }

@@ -59,7 +59,7 @@ static bool run_stage(Runner *runner, const Step *first, const Step *end) {
   CallGraph *graph = runner->context.call_graph = call_graph_compute(module, &arena);
   for (uint32_t i = 0; i < graph->order.count; i++)
     changed |= run_function(runner, first, end, graph->order.items[i]);
-  runner->context.call_graph = NULL;
+  runner->context.call_graph = nullptr;
   arena_destroy(&arena);
   return changed;
 }
@@ -75,7 +75,7 @@ static bool run_stages(Runner *runner, Pipeline pipeline) {
       while (end < pipeline.count && is_per_function(&steps[end])) end++;
       changed |= run_stage(runner, &steps[first], &steps[end]);
     } else {
-      changed |= run_observed(runner, &steps[first], NULL);
+      changed |= run_observed(runner, &steps[first], nullptr);
       forget_analyses(&runner->context);
     }
   }

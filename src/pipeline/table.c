@@ -9,7 +9,7 @@ static bool verify_pass(PassContext *context, Function *fn) {
 
 static bool print_pass(PassContext *context, Function *fn) {
   runner_print(runner_of(context), fn);
-  send_report(runner_of(context), (String){0});
+  send_report(runner_of(context), (String){});
   return false;
 }
 
@@ -29,11 +29,11 @@ const Pass pass_table[] = {
 #define FUNCTION_PASS(name, entry, ...) {name, .run_on_function = entry, .summary = __VA_ARGS__},
 #define MODULE_PASS(name, entry, ...) {name, .run_on_module = entry, .summary = __VA_ARGS__},
 #include "pass/passes.def"
-    {"verify", "Check each function", verify_pass, NULL, PASS_REQUIRED},
-    {"print", "Print each function", print_pass, NULL, PASS_REQUIRED},
-    {"dot-cfg", "Draw each function for Graphviz, in .NAME.dot", dot_cfg_pass, NULL, PASS_REQUIRED},
-    {"dot-cfg-only", "The same, without instructions", dot_cfg_only_pass, NULL, PASS_REQUIRED},
-    {"strip-debug", "Remove debug information", NULL, strip_debug_pass, PASS_REQUIRED},
+    {"verify", "Check each function", verify_pass, nullptr, PASS_REQUIRED},
+    {"print", "Print each function", print_pass, nullptr, PASS_REQUIRED},
+    {"dot-cfg", "Draw each function for Graphviz, in .NAME.dot", dot_cfg_pass, nullptr, PASS_REQUIRED},
+    {"dot-cfg-only", "The same, without instructions", dot_cfg_only_pass, nullptr, PASS_REQUIRED},
+    {"strip-debug", "Remove debug information", nullptr, strip_debug_pass, PASS_REQUIRED},
 };
 
 const size_t pass_count = COUNT_OF(pass_table);
@@ -41,7 +41,7 @@ const size_t pass_count = COUNT_OF(pass_table);
 const Pass *find_pass(String name) {
   for (size_t i = 0; i < pass_count; i++)
     if (string_is(name, pass_table[i].name)) return &pass_table[i];
-  return NULL;
+  return nullptr;
 }
 
 void consider_passes(Nearest *nearest) {

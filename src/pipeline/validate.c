@@ -24,10 +24,10 @@ typedef struct Validation {
 /* Null if the text cannot be read, which would be a fault of the writer. */
 static Module *read_copy(const Validation *validation, Heap *heap) {
   Module *copy = module_create(heap);
-  return text_read(copy, buffer_contents(&validation->input), &(DiagnosticSink){0}) ? copy : NULL;
+  return text_read(copy, buffer_contents(&validation->input), &(DiagnosticSink){}) ? copy : nullptr;
 }
 
-static void ignore_report(void *state, String file, String text) { (void)state, (void)file, (void)text; }
+static void ignore_report(void *, String, String) {}
 
 static void note_run(void *state, const Pass *pass, const Function *fn, uint64_t rewrites) {
   Validation *validation = state;
@@ -45,9 +45,9 @@ static bool differs_within(Validation *validation, Global function, BisectLimit 
   Module *copy = read_copy(validation, heap);
   PipelineOptions options = {.passes = validation->options->passes, .bisect_limit = limit};
   PipelineListener listener = {
-      .report = ignore_report, .note_run = note_run, .state = validation, .activity = &(Activity){0}};
+      .report = ignore_report, .note_run = note_run, .state = validation, .activity = &(Activity){}};
   validation->runs = 0;
-  if (shown) listener.note_run = NULL;
+  if (shown) listener.note_run = nullptr;
   pipeline_run(copy, validation->pipeline, &options, &listener);
   Function *fn = global_row(copy, validation->last_function)->body;
   if (shown && fn) text_write_function(fn, shown);
@@ -62,7 +62,7 @@ static void bisect(Validation *validation, Global function, BisectLimit *limit, 
   int64_t good = 0;
   while (bad - good > 1) {
     *part = good + (bad - good) / 2;
-    *(differs_within(validation, function, *limit, NULL) ? &bad : &good) = *part;
+    *(differs_within(validation, function, *limit, nullptr) ? &bad : &good) = *part;
   }
   *part = good;
 }
@@ -92,13 +92,13 @@ static void quote_change(Buffer *out, String before, String after) {
 static void name_culprit(Validation *validation, Global function, Buffer *out) {
   BisectLimit limit = validation->options->bisect_limit;
   if (limit.runs < 0) limit.runs = INT64_MAX;
-  if (!differs_within(validation, function, limit, NULL) || !validation->runs) {
+  if (!differs_within(validation, function, limit, nullptr) || !validation->runs) {
     buffer_add_text(out, "the passes changed what the code does");
     return;
   }
   limit.rewrites = 0;
   bisect(validation, function, &limit, &limit.runs, validation->runs);
-  differs_within(validation, function, (BisectLimit){limit.runs + 1, 0}, NULL);
+  differs_within(validation, function, (BisectLimit){limit.runs + 1, 0}, nullptr);
   buffer_add_format(out, "the pass %.*s", STRING_ARGUMENTS(buffer_contents(&validation->last_run)));
   /* What the pass does after its last marked rewrite counts as one more. */
   bisect(validation, function, &limit, &limit.rewrites, validation->rewrites + 1);
@@ -109,7 +109,7 @@ static void name_culprit(Validation *validation, Global function, Buffer *out) {
 
   Buffer before = {.heap = out->heap}, after = {.heap = out->heap};
   BisectLimit next = {limit.runs, limit.rewrites + 1};
-  differs_within(validation, function, next, NULL);
+  differs_within(validation, function, next, nullptr);
   differs_within(validation, function, next, &after);
   differs_within(validation, function, limit, &before);
   if (before.length && after.length) quote_change(out, buffer_contents(&before), buffer_contents(&after));
@@ -119,7 +119,7 @@ static bool validate(Validation *validation, Module *module, const PipelineListe
   Heap *heap = validation->original->heap;
   Comparison comparison = {.differences.heap = heap, .omissions.heap = heap};
   compare_modules(validation->original, module, &validation->options->compare, &comparison);
-  listener->report(listener->state, (String){0}, comparison_report(&comparison));
+  listener->report(listener->state, (String){}, comparison_report(&comparison));
   if (!comparison.differing) return true;
   Buffer message = {.heap = heap};
   name_culprit(validation, comparison.first_differing, &message);

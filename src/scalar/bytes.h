@@ -23,7 +23,7 @@ static inline Type type_of_bytes(Module *module, uint64_t size) {
 
 /* The alignment of an address that lies `offset` bytes after an aligned one. */
 static inline uint8_t align_log2_after(uint8_t align_log2, uint64_t offset) {
-  return (uint8_t)__builtin_ctzll(UINT64_C(1) << align_log2 | offset);
+  return (uint8_t)trailing_zeros(UINT64_C(1) << align_log2 | offset);
 }
 
 /* `pointer + offset`, which stays within the object. */

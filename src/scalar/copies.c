@@ -210,7 +210,7 @@ static void replace_temporary(Copy *copy, Value temporary, Value replacement, Va
 static bool use_constant_source(Copy *copy) {
   Function *fn = copy->aliases->fn;
   Value temporary = copy->destination.pointer, source = copy->source.pointer;
-  ValueArray accessors = {0};
+  ValueArray accessors = {};
   if (!is_whole_alloca(fn, &copy->destination) || !is_constant(fn, source) ||
       !is_constant_object(fn, copy->source.object) || type_of(fn, source) != type_of(fn, temporary) ||
       !is_dereferenceable(fn, source, copy->source.size, operation_of(fn, temporary)->align_log2) ||
@@ -269,7 +269,7 @@ static bool fill_destination_directly(Copy *copy) {
   Function *fn = aliases->fn;
   Value temporary = copy->source.pointer, target = copy->destination.pointer,
         object = copy->destination.object;
-  ValueArray accessors = {0};
+  ValueArray accessors = {};
   if (!is_whole_alloca(fn, &copy->source) || object == temporary ||
       type_of(fn, target) != type_of(fn, temporary) || !list_accessors(aliases, temporary, &accessors))
     return false;
@@ -326,7 +326,7 @@ static bool simplify_copy(PassContext *context, Aliases *aliases, Value call) {
 bool memcpyopt_pass(PassContext *context, Function *fn) {
   Aliases aliases = {.fn = fn, .arena = context->scratch};
   const Dominators *tree = dominators_of(context, fn);
-  ValueArray calls = {0};
+  ValueArray calls = {};
   bool changed = false;
   if (attributes_allow_builtin(fn->module, function_attributes(fn), STRING("memset")))
     FOR_EACH_BLOCK (block, fn) changed |= REWRITE(context, merge_fills(fn, block));

@@ -2,7 +2,7 @@
 #include "pass/pass.h"
 
 bool dce_pass(PassContext *context, Function *fn) {
-  ValueArray dead = {0};
+  ValueArray dead = {};
   FOR_EACH_BLOCK (block, fn)
     FOR_EACH_INSTRUCTION (instruction, fn, block)
       if (is_dead(fn, instruction)) array_push(context->scratch, &dead, instruction);
@@ -13,7 +13,7 @@ bool dce_pass(PassContext *context, Function *fn) {
 /* Assumes everything dead until an effect needs it, which also clears cycles of phis. */
 bool adce_pass(PassContext *context, Function *fn) {
   bool *is_live = arena_new(context->scratch, bool, fn->nodes.count);
-  ValueArray pending = {0};
+  ValueArray pending = {};
   FOR_EACH_BLOCK (block, fn)
     FOR_EACH_INSTRUCTION (instruction, fn, block)
       if ((is_live[instruction] = effects_of(fn, instruction) & EFFECTS_OBSERVABLE))

@@ -56,7 +56,7 @@ static bool erase_if_unread(Function *fn, Arena *arena, Value object, ValueArray
 }
 
 static bool erase_unread_objects(Function *fn, Arena *arena) {
-  ValueArray found = {0};
+  ValueArray found = {};
   bool changed = false;
   for (Value value = NO_VALUE, end = (Value)fn->nodes.count; value < end; value++)
     if ((opcode_of(fn, value) == OP_ALLOCA && !operation_of(fn, value)->is_inalloca) ||
@@ -181,7 +181,7 @@ bool dse_pass(PassContext *context, Function *fn) {
   bool changed = erase_unread_objects(fn, context->scratch);
   const Dominators *tree = dominators_of(context, fn);
   Aliases aliases = {.fn = fn, .arena = context->scratch};
-  ValueArray orphans = {0};
+  ValueArray orphans = {};
   bool may_resume = has_call_that_returns_twice(fn);
   for (uint32_t position = 0; position < tree->count; position++)
     FOR_EACH_INSTRUCTION (writer, fn, tree->reverse_postorder[position]) {

@@ -45,8 +45,7 @@ static bool merge_stretch(Builder *builder, const Run *run, const Write *first, 
                           int64_t length) {
   enum { ALWAYS_WORTH = 16 };
   Function *fn = builder->fn;
-  if (end - first < 2 || (length < ALWAYS_WORTH && end - first <= __builtin_popcountll((uint64_t)length)))
-    return false;
+  if (end - first < 2 || (length < ALWAYS_WORTH && end - first <= count_ones((uint64_t)length))) return false;
   Value lowest = first->instruction;
   AlignedPointer start = opcode_of(fn, lowest) == OP_STORE
                              ? (AlignedPointer){operand(fn, lowest, 1), operation_of(fn, lowest)->align_log2}

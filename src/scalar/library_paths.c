@@ -96,7 +96,8 @@ typedef bool Inliner(Function *fn, Value call);
 
 static Inliner *inliner_for(String name) {
   if (string_is(name, "strcmp") || string_is(name, "strncmp")) return compare_in_line;
-  return string_is(name, "pow") || string_is(name, "powf") || string_is(name, "powl") ? square_in_line : NULL;
+  return string_is(name, "pow") || string_is(name, "powf") || string_is(name, "powl") ? square_in_line
+                                                                                      : nullptr;
 }
 
 bool inline_library_paths(PassContext *context, Function *fn) {
@@ -104,10 +105,11 @@ bool inline_library_paths(PassContext *context, Function *fn) {
   bool changed = false;
   FOR_EACH_USED_CONSTANT (callee, fn) {
     const GlobalRow *row = global_row(fn->module, global_of(fn, callee));
-    Inliner *inliner =
-        row->kind == GLOBAL_FUNCTION && !row->body ? inliner_for(symbol_text(fn->module, row->name)) : NULL;
+    Inliner *inliner = row->kind == GLOBAL_FUNCTION && !row->body
+                           ? inliner_for(symbol_text(fn->module, row->name))
+                           : nullptr;
     if (!inliner) continue;
-    ValueArray calls = {0};
+    ValueArray calls = {};
     FOR_EACH_USE (use, fn, callee) {
       Value user = use_user(fn, use);
       if (use_position(fn, use) + 1 == operand_count(fn, user) && is_library_call(fn, user))

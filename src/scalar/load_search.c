@@ -241,7 +241,7 @@ static Value provided_value(LoadSearch *search, Provider provider, Position posi
 
 static Value join_providers(LoadSearch *search, Block extra_block, Value extra) {
   Function *fn = search->walk->fn;
-  const Visit *only = NULL;
+  const Visit *only = nullptr;
   uint32_t providers = extra != NO_VALUE;
   for (const Visit *visit = search->visits; visit < search->visits + search->count; visit++)
     if (visit->provider.instruction) providers++, only = visit;
@@ -365,7 +365,7 @@ static LoadSearch *start_search(Walk *walk, Value access, uint32_t steps) {
   find_location(fn, access, &search->root.location);
   search->is_invariant =
       opcode_of(fn, access) == OP_LOAD && attachment_of(fn, access, ATTACHMENT_INVARIANT_LOAD);
-  return location_has_size(&search->root.location) ? search : NULL;
+  return location_has_size(&search->root.location) ? search : nullptr;
 }
 
 Value find_loaded_value(Walk *walk, Value load) {

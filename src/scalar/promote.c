@@ -155,7 +155,7 @@ static void create_phi(Promotion *promotion, uint32_t index, Block block) {
   Function *fn = promotion->fn;
   const Variable *variable = &promotion->variables[index];
   BlockState *state = &promotion->blocks[block];
-  Value phi = instruction_create(fn, (Operation){.op = OP_PHI, .type = variable->type}, NULL, 0);
+  Value phi = instruction_create(fn, (Operation){.op = OP_PHI, .type = variable->type}, nullptr, 0);
   instruction_insert(fn, phi, position_at_start(fn, block));
   notes_of(fn, phi)->name = notes_of(fn, variable->alloca)->name;
   if (!state->last_phi) state->last_phi = phi;
@@ -281,7 +281,7 @@ void promote_allocas(PassContext *context, Function *fn, ValueArray allocas,
 bool mem2reg_pass(PassContext *context, Function *fn) {
   bool changed = false;
   for (unsigned round = 0; round < LIMIT_SPLIT_ROUNDS; round++) {
-    ValueArray allocas = {0};
+    ValueArray allocas = {};
     FOR_EACH_INSTRUCTION (value, fn, fn->entry)
       if (opcode_of(fn, value) == OP_ALLOCA && REWRITE(context, promoted_type(fn, value)))
         array_push(context->scratch, &allocas, value);

@@ -8,7 +8,7 @@
 #include "scalar/control.h"
 
 /* A value's state is none while it is not reached, then a constant, and finally VARIES. */
-#define VARIES ((Constant)UINT32_MAX)
+constexpr Constant VARIES = UINT32_MAX;
 
 typedef struct Propagation {
   Function *fn;
@@ -20,7 +20,7 @@ typedef struct Propagation {
   BlockArray opened; /* Blocks whose `taken` has changed. */
 } Propagation;
 
-#define EVERY_SUCCESSOR ((Block)UINT32_MAX)
+constexpr Block EVERY_SUCCESSOR = UINT32_MAX;
 
 static Constant state_of(const Propagation *propagation, Value value) {
   const Function *fn = propagation->fn;

@@ -38,8 +38,8 @@ static bool copies_within(Function *fn, const Slice *slice, Value alloca) {
 }
 
 bool find_slices(Function *fn, Arena *arena, Value alloca, uint64_t size, Slices *slices) {
-  Array(PointerOffset) pending = {0};
-  *slices = (Slices){0};
+  Array(PointerOffset) pending = {};
+  *slices = (Slices){};
   array_push(arena, &pending, (PointerOffset){alloca, 0});
   while (pending.count) {
     PointerOffset address = array_pop(&pending);

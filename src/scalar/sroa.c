@@ -381,7 +381,7 @@ bool sroa_pass(PassContext *context, Function *fn) {
   splitter.declarations = find_declarations(fn, splitter.arena);
   for (unsigned round = 0; round < LIMIT_SPLIT_ROUNDS; round++) {
     split_allocas(context, &splitter);
-    ValueArray promotable = {0};
+    ValueArray promotable = {};
     bool has_others = false;
     FOR_EACH_INSTRUCTION (value, fn, fn->entry) {
       if (opcode_of(fn, value) != OP_ALLOCA) continue;

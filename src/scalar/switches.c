@@ -254,7 +254,7 @@ static bool is_possible(const Function *fn, IntegerFacts facts, Value constant) 
 }
 
 static bool cases_cover(IntegerFacts facts, uint32_t count) {
-  int unknown_bits = __builtin_popcountll(facts_possible_ones(facts) & ~facts.ones);
+  unsigned unknown_bits = count_ones(facts_possible_ones(facts) & ~facts.ones);
   return facts.unsigned_max - facts.unsigned_min < count ||
          (unknown_bits < 32 && UINT32_C(1) << unknown_bits <= count);
 }
@@ -304,7 +304,7 @@ static bool remove_needless_cases(Flow *flow, Block block) {
     switch_remove_case(fn, terminator, index);
     changed = true;
   }
-  if (changed) flow->switch_cases = (Map){0};
+  if (changed) flow->switch_cases = (Map){};
   if (!knows || !has_all || is_unreachable_end(fn, otherwise) || !cases_cover(facts, possible))
     return changed;
   Block impossible = block_create(fn, NO_BLOCK);

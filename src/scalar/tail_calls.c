@@ -7,7 +7,7 @@
 
 /* ---- Marking ---- */
 
-typedef SMALL_ENUM StackUse { NO_STACK_USE, IS_STACK_ADDRESS, READS_STACK, LEAKS_STACK } StackUse;
+typedef enum StackUse : uint8_t { NO_STACK_USE, IS_STACK_ADDRESS, READS_STACK, LEAKS_STACK } StackUse;
 
 static StackUse classify_use(const Function *fn, Use use) {
   Value user = use_user(fn, use);
@@ -27,7 +27,7 @@ static StackUse classify_use(const Function *fn, Use use) {
 /* By Value. Null if a call returns twice, after which any address may be about. */
 static StackUse *find_stack_uses(const Function *fn, Arena *arena) {
   StackUse *uses = arena_new(arena, StackUse, fn->nodes.count);
-  ValueArray pending = {0};
+  ValueArray pending = {};
   for (Value value = NO_VALUE; value < fn->nodes.count; value++) {
     Opcode op = opcode_of(fn, value);
     AttributeSet attributes = op == OP_ARGUMENT ? argument_attributes(fn, value) : NO_ATTRIBUTES;
@@ -35,7 +35,7 @@ static StackUse *find_stack_uses(const Function *fn, Arena *arena) {
         attributes_have(fn->module, attributes, ATTRIBUTE_INALLOCA))
       array_push(arena, &pending, value);
     if (!is_call(fn, value)) continue;
-    if (call_has(fn, value, SLOT_FUNCTION, ATTRIBUTE_RETURNS_TWICE)) return NULL;
+    if (call_has(fn, value, SLOT_FUNCTION, ATTRIBUTE_RETURNS_TWICE)) return nullptr;
     /* Such as `llvm.frameaddress`. */
     if (intrinsic_of(fn, value) == INTRINSIC_UNKNOWN && type_is_pointer(fn->module, type_of(fn, value)))
       uses[value] = LEAKS_STACK;
@@ -55,7 +55,7 @@ static StackUse *find_stack_uses(const Function *fn, Arena *arena) {
 /* By Block: whether an address on the stack may have leaked before the block is entered. */
 static bool *find_leaked_blocks(const Function *fn, Arena *arena, const StackUse *uses) {
   bool *is_leaked = arena_new(arena, bool, fn->blocks.count);
-  BlockArray pending = {0};
+  BlockArray pending = {};
   for (Value value = NO_VALUE; value < fn->nodes.count; value++)
     if (uses[value] == LEAKS_STACK) array_push(arena, &pending, block_of(fn, value));
   while (pending.count) {
@@ -187,7 +187,7 @@ static void accumulate_at_returns(Function *fn, Opcode op, Value total) {
 }
 
 static bool eliminate_recursion(Function *fn, Arena *arena) {
-  Array(Recursion) found = {0};
+  Array(Recursion) found = {};
   Opcode op = OP_ERASED;
   FOR_EACH_BLOCK (block, fn) {
     Recursion recursion;

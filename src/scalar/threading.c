@@ -138,7 +138,7 @@ static void thread_through(Flow *flow, BlockArray sources, Block block, Block ex
   notes_of(fn, jump)->location = notes_of(fn, terminator)->location;
   if (flow_flags(flow, exit)->is_loop_header)
     attachment_set(fn, jump, ATTACHMENT_LOOP, attachment_of(fn, terminator, ATTACHMENT_LOOP));
-  ValueArray originals = {0};
+  ValueArray originals = {};
   for (Value value = block_first(fn, block); value != terminator; value = next_instruction(fn, value))
     if (has_uses(fn, value)) array_push(flow->arena, &originals, value);
   for (uint32_t position = 0; position < originals.count; position++)
@@ -220,7 +220,7 @@ bool thread_jumps(Flow *flow, Block block) {
   FOR_EACH_USE (edge, fn, block_label(fn, block))
     if (++count > LIMIT_THREADED_EDGES) return false;
   Block chosen = NO_BLOCK;
-  BlockArray sources = {0};
+  BlockArray sources = {};
   uint32_t agreeing = 0;
   FOR_EACH_PREDECESSOR (source, fn, block) {
     Block exit = exit_for((Entry){flow, source, block});

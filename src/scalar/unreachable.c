@@ -79,7 +79,7 @@ bool remove_edges_to_unreachable(Flow *flow, Block block) {
   if (opcode_of(fn, end) != OP_UNREACHABLE) return false;
   bool changed = erase_doomed_instructions(fn, end);
   if (!is_unreachable_end(fn, block)) return changed;
-  BlockArray sources = {0};
+  BlockArray sources = {};
   FOR_EACH_PREDECESSOR (source, fn, block) array_push(flow->arena, &sources, source);
   for (uint32_t position = 0; position < sources.count; position++)
     changed |= remove_edge(flow, sources.items[position], block);

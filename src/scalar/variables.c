@@ -9,7 +9,7 @@ void add_declaration(Declarations *declarations, Arena *arena, Value alloca, Rec
 }
 
 Declarations find_declarations(Function *fn, Arena *arena) {
-  Declarations declarations = {0};
+  Declarations declarations = {};
   for (Record record = (Record)1; record < fn->records.count; record++) {
     if (record_row(fn, record)->kind != RECORD_DECLARE || record_row(fn, record)->value_count != 1) continue;
     Value address = record_value(fn, record, 0);

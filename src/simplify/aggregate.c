@@ -33,7 +33,7 @@ static Checked checked_operation(Intrinsic intrinsic) {
   case INTRINSIC_USUB_WITH_OVERFLOW: return (Checked){OP_SUB, FLAG_NUW};
   case INTRINSIC_SMUL_WITH_OVERFLOW: return (Checked){OP_MUL, FLAG_NSW};
   case INTRINSIC_UMUL_WITH_OVERFLOW: return (Checked){OP_MUL, FLAG_NUW};
-  default: return (Checked){0};
+  default: return (Checked){};
   }
 }
 

@@ -177,7 +177,7 @@ Value build_call(Builder *builder, Global callee, const Value *arguments, uint32
       .flags = flags,
       .intrinsic = row->intrinsic,
       .type = type_row(module, row->value_type)->element,
-      .shape = call_shape(module, &shape, NULL),
+      .shape = call_shape(module, &shape, nullptr),
   };
   ArenaMark mark = arena_mark(&module->scratch);
   Value *operands = arena_new(&module->scratch, Value, count + 1);

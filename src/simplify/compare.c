@@ -68,7 +68,7 @@ static Wide number_of(uint64_t bits, uint32_t width, bool is_signed) {
 
 static Wide saturating_product(Wide a, Wide b) {
   Wide product;
-  return __builtin_mul_overflow(a, b, &product) ? (Wide)1 << 126 : product;
+  return ckd_mul(&product, a, b) ? (Wide)1 << 126 : product;
 }
 
 static Wide ramp_at(const Ramp *ramp, Wide x) {
@@ -278,7 +278,7 @@ static bool converts_beyond(const void *state, Wide x) {
   const Conversion *conversion = state;
   Float converted =
       float_from_integer(conversion->constant.format, integer_narrow(conversion->width, (uint64_t)x),
-                         conversion->is_signed ? AS_SIGNED : AS_UNSIGNED, NULL);
+                         conversion->is_signed ? AS_SIGNED : AS_UNSIGNED, nullptr);
   return float_compare(converted, conversion->constant) & conversion->outcomes;
 }
 

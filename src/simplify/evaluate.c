@@ -147,7 +147,7 @@ bool evaluate_constant(Match *match, unsigned index, Scalar *value) {
   if (term->kind == TERM_NUMBER) {
     Type type = scalar_type(match, term->type);
     if (!type_is_float(type)) return number_in(match, term->type, term->number, value);
-    value->real = float_scale(float_from_signed(float_format_of(type), term->number), -1, NULL);
+    value->real = float_scale(float_from_signed(float_format_of(type), term->number), -1, nullptr);
     return true;
   }
   if (term->op == OP_SELECT)

@@ -108,7 +108,8 @@ static int growth_of(Function *fn, Flip flip, Value value, unsigned depth, Recip
   for (unsigned r = 0, count = find_recipes(fn, flip, value, recipes); r < count; r++) {
     int growth = 0;
     for (uint32_t i = 0; i < recipes[r].count && growth < IMPOSSIBLE / 2; i++)
-      if (recipes[r].flipped >> i & 1) growth += growth_of(fn, flip, recipes[r].operands[i], depth + 1, NULL);
+      if (recipes[r].flipped >> i & 1)
+        growth += growth_of(fn, flip, recipes[r].operands[i], depth + 1, nullptr);
     if (growth >= least) continue;
     least = growth;
     if (best) *best = recipes[r];
@@ -150,10 +151,11 @@ static Value carry_out(Builder *builder, Flip flip, Plan *plan) {
 static bool flip_values(Builder *builder, Flip flip, Value *values, unsigned count, int allowance) {
   Function *fn = builder->fn;
   for (unsigned i = 0; i < count && allowance > -IMPOSSIBLE / 2; i++)
-    allowance -= growth_of(fn, flip, values[i], 0, NULL);
+    allowance -= growth_of(fn, flip, values[i], 0, nullptr);
   if (allowance < 0) return false;
   ArenaMark mark = arena_mark(&fn->module->scratch);
-  Plan *plans[] = {make_plan(fn, flip, values[0], 0), count > 1 ? make_plan(fn, flip, values[1], 0) : NULL};
+  Plan *plans[] = {make_plan(fn, flip, values[0], 0),
+                   count > 1 ? make_plan(fn, flip, values[1], 0) : nullptr};
   for (unsigned i = 0; i < count; i++) values[i] = carry_out(builder, flip, plans[i]);
   arena_release(&fn->module->scratch, mark);
   return true;

@@ -128,7 +128,7 @@ static Value length(const Call *call) {
 
 static Value compare(const Call *call) {
   Function *fn = call->fn;
-  String a = {0}, b = {0};
+  String a = {}, b = {};
   uint64_t bound = UINT64_MAX;
   if (call->arguments[0] == call->arguments[1]) return value_zero(fn, call->type);
   if (call->variant & BOUNDED && !constant_count(call, 2, &bound)) return NO_VALUE;
@@ -147,7 +147,7 @@ static Value compare(const Call *call) {
                       build_load_byte(call->builder, call->type, call->arguments[1]), 0);
 }
 
-/* For `strchr("+-", c) != NULL`. Any pointer that is not null will do as the result. */
+/* For `strchr("+-", c) != null`. Any pointer that is not null will do as the result. */
 static Value test_membership(const Call *call, String members) {
   enum { MOST_MEMBERS = 8 };
   Builder *builder = call->builder;
@@ -172,7 +172,7 @@ static Value find_byte(const Call *call) {
   if (!(call->variant & BOUNDED)) bound = ++bytes.length;
   if (!constant_count(call, 1, &wanted))
     return bound <= bytes.length ? test_membership(call, (String){bytes.bytes, bound}) : NO_VALUE;
-  const char *found = NULL;
+  const char *found = nullptr;
   for (size_t i = 0; i < MIN(bound, bytes.length) && (!found || call->variant & FROM_END); i++)
     if (bytes.bytes[i] == (char)wanted) found = bytes.bytes + i;
   return bound <= bytes.length || (found && !(call->variant & FROM_END)) ? found_pointer(call, bytes, found)
@@ -331,19 +331,20 @@ static const LibraryFunction *called_function(const Function *fn, Value call) {
   const CallShapeRow *shape = call_shape_of(fn, call);
   Type type = type_of(fn, call);
   if (!callee || callee == fn->global || type == TYPE_VOID || global_is_local(global_row(module, callee)))
-    return NULL;
+    return nullptr;
   String name = symbol_text(module, global_row(module, callee)->name);
   if (string_starts_with(name, STRING("_Z")) || (type_is_float(type) && !remove_type_suffix(&name, type)))
-    return NULL;
+    return nullptr;
   const LibraryFunction *function =
       bsearch(&name, functions, COUNT_OF(functions), sizeof *functions, compare_with_function);
   if (!function || strlen(function->signature) != shape->argument_count + 1 ||
       type_row(module, shape->function_type)->is_variadic ||
       !type_fits(module, type, function->signature[0], type) ||
       !is_builtin_call(fn, shape, global_row(module, callee)))
-    return NULL;
+    return nullptr;
   for (uint32_t i = 0; i < shape->argument_count; i++)
-    if (!type_fits(module, type_of(fn, operand(fn, call, i)), function->signature[i + 1], type)) return NULL;
+    if (!type_fits(module, type_of(fn, operand(fn, call, i)), function->signature[i + 1], type))
+      return nullptr;
   return function;
 }
 

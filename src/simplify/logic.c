@@ -52,7 +52,7 @@ static Part read_part(Tree *tree, Value value, unsigned depth) {
   }
   for (unsigned i = 0; i < tree->part_count; i++)
     if (tree->parts[i].value == value) return tree->parts[i];
-  Part part = {0};
+  Part part = {};
   if (is_logic(opcode_of(fn, value)) && depth < tree->depth_limit)
     part = read_operation(tree, opcode_of(fn, value), operand(fn, value, 0), operand(fn, value, 1), depth);
   else if (tree->leaf_count == MAX_LEAVES) tree->is_too_large = true;

@@ -308,7 +308,7 @@ static Value build_term(Match *match, Builder *builder, unsigned index) {
   if (term->is_constant) return build_constant(match, index);
   if (match->bound >> index & 1) return match->values[index];
   Operation operation = {.op = term->op, .flags = term_flags(match, term), .type = match->types[term->type]};
-  Value operands[MAX_TERM_OPERANDS] = {0};
+  Value operands[MAX_TERM_OPERANDS] = {};
   uint32_t count = term->count;
   Scalar predicate;
   if (opcode_form(term->op) == FORM_COMPARE && evaluate_constant(match, term->operands[--count], &predicate))
@@ -380,7 +380,7 @@ static Value apply_rules(const Subject *subject, Value instruction, Builder *bui
   return result;
 }
 
-Value reduce_by_rules(const Subject *subject) { return apply_rules(subject, NO_VALUE, NULL); }
+Value reduce_by_rules(const Subject *subject) { return apply_rules(subject, NO_VALUE, nullptr); }
 
 Value combine_by_rules(Builder *builder, Value instruction) {
   SubjectCopy copy;

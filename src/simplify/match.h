@@ -32,5 +32,5 @@ static inline Flags term_flags(const Match *match, const Term *term) {
 /* These work on the current lane, and may leave garbage in the module's scratch arena. */
 
 /* False if the value is poison or undefined. */
-bool evaluate_constant(Match *match, unsigned term, Scalar *value);
+bool evaluate_constant(Match *match, unsigned index, Scalar *value);
 bool guard_holds(Match *match, unsigned term);

@@ -94,7 +94,7 @@ static bool indices_as_range(uint64_t passing, uint64_t count, uint32_t width, R
     *range = range_complement(*range);
     return found;
   }
-  uint64_t first = passing ? (uint64_t)__builtin_ctzll(passing) : 0, last = passing ? floor_log2(passing) : 0;
+  uint64_t first = passing ? trailing_zeros(passing) : 0, last = passing ? floor_log2(passing) : 0;
   *range = passing ? range_between(width, first, last + 1 == count && first < last ? UINT64_MAX : last)
                    : range_empty(width);
   return !(passing >> first & ((passing >> first) + 1));

@@ -7,7 +7,7 @@
 
 #include "ir/operation.h"
 
-typedef SMALL_ENUM TermKind {
+typedef enum TermKind : uint8_t {
   TERM_VARIABLE,  /* Any value; or if `is_constant`, a constant or a predicate. */
   TERM_NUMBER,    /* `number`: an integer, a predicate, or twice a float. */
   TERM_OPERATION, /* `op`, and for a call the intrinsic in `code`. */
@@ -58,7 +58,7 @@ typedef struct Term {
 static inline unsigned predicate_bit(unsigned predicate) { return 1U << predicate % 16; }
 
 /* Which lanes of a matched constant may be read as a copy of another lane. */
-typedef SMALL_ENUM Holes { HOLES_NONE, HOLES_POISON, HOLES_UNDEF } Holes;
+typedef enum Holes : uint8_t { HOLES_NONE, HOLES_POISON, HOLES_UNDEF } Holes;
 
 typedef struct Rule {
   uint32_t first_term;
@@ -94,7 +94,7 @@ static inline uint16_t trait_of_term(const Term *term) {
                                              : 0;
 }
 
-typedef SMALL_ENUM TestKind {
+typedef enum TestKind : uint8_t {
   TEST_SHAPE,     /* Has an edge for each shape. */
   TEST_PREDICATE, /* Has an edge for each predicate. */
   TEST_FAMILY,    /* Passes if `argument` has the predicate's `predicate_bit`. */

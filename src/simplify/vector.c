@@ -192,9 +192,9 @@ static Value bypass(Function *fn, Value value, uint64_t wanted) {
     Value source = operand(fn, value, position);
     bool is_same = type_of(fn, source) == type_of(fn, value);
     for (uint64_t rest = wanted; rest && is_same; rest &= rest - 1) {
-      Lane lane = {value, __builtin_ctzll(rest)};
-      is_same = step_back(fn, &lane) &&
-                (!lane.source || (lane.source == source && lane.index == __builtin_ctzll(rest)));
+      int32_t index = (int32_t)trailing_zeros(rest);
+      Lane lane = {value, index};
+      is_same = step_back(fn, &lane) && (!lane.source || (lane.source == source && lane.index == index));
     }
     if (is_same) return source;
   }

@@ -22,7 +22,7 @@ void *arena_allocate_in_new_chunk(Arena *arena, size_t size) {
     arena->spare_chunks = chunk->next;
   } else {
     size_t chunk_size = MAX(size, (size_t)CHUNK_SIZE);
-    chunk = heap_resize(arena->heap, NULL, sizeof *chunk + chunk_size);
+    chunk = heap_resize(arena->heap, nullptr, sizeof *chunk + chunk_size);
     chunk->size = chunk_size;
   }
   chunk->next = arena->chunks;
@@ -38,7 +38,7 @@ void *arena_allocate_in_new_chunk(Arena *arena, size_t size) {
 String arena_format_list(Arena *arena, const char *format, va_list arguments) {
   va_list again;
   va_copy(again, arguments);
-  size_t length = (size_t)vsnprintf(NULL, 0, format, again);
+  size_t length = (size_t)vsnprintf(nullptr, 0, format, again);
   va_end(again);
   char *bytes = arena_allocate(arena, length + 1);
   vsnprintf(bytes, length + 1, format, arguments);
@@ -69,7 +69,7 @@ void arena_release(Arena *arena, ArenaMark mark) {
 }
 
 void arena_destroy(Arena *arena) {
-  arena_release(arena, (ArenaMark){0});
+  arena_release(arena, (ArenaMark){});
   while (arena->spare_chunks) {
     ArenaChunk *chunk = arena->spare_chunks;
     arena->spare_chunks = chunk->next;

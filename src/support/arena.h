@@ -51,8 +51,8 @@ static inline void *arena_copy(Arena *arena, const void *source, size_t size) {
 #define arena_new(arena, T, count) ((T *)arena_allocate_zeroed(arena, sizeof(T) * (size_t)(count)))
 
 /* A NUL-terminated formatted string. */
-String arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
-String arena_format_list(Arena *arena, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+[[gnu::format(printf, 2, 3)]] String arena_format(Arena *arena, const char *format, ...);
+[[gnu::format(printf, 2, 0)]] String arena_format_list(Arena *arena, const char *format, va_list arguments);
 
 static inline ArenaMark arena_mark(const Arena *arena) {
   return (ArenaMark){arena->chunks, arena->next, arena->room};

@@ -20,15 +20,15 @@ void *table_grow(Heap *heap, void *items, uint32_t *capacity, size_t needed, siz
 
 #define ARRAY_RESERVE_WITH(grow, owner, array, extra)                                                        \
   ((size_t)(array)->count + (extra) > (array)->capacity                                                      \
-       ? (void)((array)->items = (__typeof__((array)->items))grow(                                           \
-                    owner, (void *)(array)->items, &(array)->capacity, (size_t)(array)->count + (extra),     \
-                    sizeof *(array)->items))                                                                 \
+       ? (void)((array)->items =                                                                             \
+                    (typeof((array)->items))grow(owner, (void *)(array)->items, &(array)->capacity,          \
+                                                 (size_t)(array)->count + (extra), sizeof *(array)->items))  \
        : (void)0)
 
 /* The item is computed before the array grows, so it may read from or add to the array. */
 #define ARRAY_PUSH_WITH(grow, owner, array, ...)                                                             \
   do {                                                                                                       \
-    __typeof__(*(array)->items) pushed_ = (__VA_ARGS__);                                                     \
+    typeof(*(array)->items) pushed_ = (__VA_ARGS__);                                                         \
     ARRAY_RESERVE_WITH(grow, owner, array, 1);                                                               \
     (array)->items[(array)->count++] = pushed_;                                                              \
   } while (0)
@@ -61,15 +61,15 @@ void *table_grow(Heap *heap, void *items, uint32_t *capacity, size_t needed, siz
 /* Gives back the room beyond the last item. */
 #define table_trim(heap, array)                                                                              \
   ((array)->count < (array)->capacity                                                                        \
-       ? (void)((array)->items = (__typeof__((array)->items))heap_resize(                                    \
+       ? (void)((array)->items = (typeof((array)->items))heap_resize(                                        \
                     heap, (void *)(array)->items, (array)->count * sizeof *(array)->items),                  \
                 (array)->capacity = (array)->count)                                                          \
        : (void)0)
 
 /* Moves the items to an empty table with no spare room. The source keeps its storage. */
 #define table_drain(heap, array, source)                                                                     \
-  ((source)->count                                                                                           \
-       ? (void)((array)->items = memcpy(heap_resize(heap, NULL, (source)->count * sizeof *(source)->items),  \
-                                        (source)->items, (source)->count * sizeof *(source)->items),         \
-                (array)->count = (array)->capacity = (source)->count, (source)->count = 0)                   \
-       : (void)0)
+  ((source)->count ? (void)((array)->items = memcpy(                                                         \
+                                heap_resize(heap, nullptr, (source)->count * sizeof *(source)->items),       \
+                                (source)->items, (source)->count * sizeof *(source)->items),                 \
+                            (array)->count = (array)->capacity = (source)->count, (source)->count = 0)       \
+                   : (void)0)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <assert.h>
-#include <stdbool.h>
+#include <stdckdint.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -10,15 +10,10 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
-#define PRINTF_LIKE(format_position, first_argument)                                                         \
-  __attribute__((format(printf, format_position, first_argument)))
-
-/* An enumeration stored in the fewest bytes that hold its values. */
-#define SMALL_ENUM enum __attribute__((packed))
 
 #define SWAP(a, b)                                                                                           \
   do {                                                                                                       \
-    __typeof__(a) swapped_ = (a);                                                                            \
+    typeof(a) swapped_ = (a);                                                                                \
     (a) = (b);                                                                                               \
     (b) = swapped_;                                                                                          \
   } while (0)
@@ -39,8 +34,12 @@ static inline bool is_power_of_two(uint64_t number) { return number && !(number 
 
 static inline unsigned floor_log2(uint64_t number) {
   assert(number);
-  return 63 - (unsigned)__builtin_clzll(number);
+  return 63 - (unsigned)__builtin_clzg(number);
 }
+
+/* Of zero, all 64. */
+static inline unsigned trailing_zeros(uint64_t bits) { return (unsigned)__builtin_ctzg(bits, 64); }
+static inline unsigned count_ones(uint64_t bits) { return (unsigned)__builtin_popcountg(bits); }
 
 static inline uint64_t round_up(uint64_t number, uint64_t power_of_two) {
   return (number + power_of_two - 1) & ~(power_of_two - 1);
@@ -94,8 +93,8 @@ static inline int string_compare(String a, String b) {
 
 /* Returns what precedes the first `separator` in `*rest`, and leaves what follows it there. */
 static inline String string_split(String *rest, char separator) {
-  const char *found = rest->length ? memchr(rest->bytes, separator, rest->length) : NULL;
+  const char *found = rest->length ? memchr(rest->bytes, separator, rest->length) : nullptr;
   String head = {rest->bytes, found ? (size_t)(found - rest->bytes) : rest->length};
-  if (rest->length) *rest = string_skip(*rest, head.length + (found != NULL));
+  if (rest->length) *rest = string_skip(*rest, head.length + (found != nullptr));
   return head;
 }

@@ -44,7 +44,7 @@ void buffer_add_unsigned(Buffer *buffer, uint64_t number) {
     buffer_add_char(buffer, (char)('0' + number));
   } else if (number < EIGHT_DIGITS) {
     uint64_t digits = spread_digits((uint32_t)number);
-    add_digits(buffer, digits, 8 - (unsigned)__builtin_ctzll(digits) / 8);
+    add_digits(buffer, digits, 8 - trailing_zeros(digits) / 8);
   } else {
     buffer_add_unsigned(buffer, number / EIGHT_DIGITS);
     add_digits(buffer, spread_digits((uint32_t)(number % EIGHT_DIGITS)), 8);
@@ -59,7 +59,7 @@ void buffer_add_signed(Buffer *buffer, int64_t number) {
 void buffer_add_format(Buffer *buffer, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
+  size_t length = (size_t)vsnprintf(nullptr, 0, format, arguments);
   va_end(arguments);
   char *room = buffer_reserve(buffer, length + 1);
   va_start(arguments, format);
@@ -70,6 +70,6 @@ void buffer_add_format(Buffer *buffer, const char *format, ...) {
 
 void buffer_free(Buffer *buffer) {
   heap_free(buffer->heap, buffer->bytes);
-  buffer->bytes = NULL;
+  buffer->bytes = nullptr;
   buffer->length = buffer->capacity = 0;
 }

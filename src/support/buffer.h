@@ -39,7 +39,7 @@ static inline void buffer_add_char(Buffer *buffer, char character) {
 
 void buffer_add_unsigned(Buffer *buffer, uint64_t number);
 void buffer_add_signed(Buffer *buffer, int64_t number);
-void buffer_add_format(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
+[[gnu::format(printf, 2, 3)]] void buffer_add_format(Buffer *buffer, const char *format, ...);
 
 /* What has not been drained yet. */
 static inline String buffer_contents(const Buffer *buffer) { return (String){buffer->bytes, buffer->length}; }

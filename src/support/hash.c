@@ -47,7 +47,7 @@ void hash_set_reserve_in_heap(Heap *heap, HashSet *set, uint32_t count) {
   if (has_room_for(set, count)) return;
   uint32_t capacity = capacity_for(heap, count);
   HashSlot *old = set->slots;
-  move_to(set, heap_resize(heap, NULL, capacity * sizeof(HashSlot)), capacity);
+  move_to(set, heap_resize(heap, nullptr, capacity * sizeof(HashSlot)), capacity);
   heap_free(heap, old);
 }
 
@@ -69,6 +69,6 @@ void hash_set_remove(HashSet *set, uint64_t hash, uint32_t index) {
     set->slots[hole] = set->slots[later];
     hole = later;
   }
-  set->slots[hole] = (HashSlot){0};
+  set->slots[hole] = (HashSlot){};
   set->count--;
 }

@@ -1,6 +1,5 @@
 #include "support/heap.h"
 
-#include <stdalign.h>
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -9,7 +8,7 @@ struct HeapBlock {
   HeapBlock *next;
 };
 
-static HeapBlock *header_of(void *memory) { return memory ? (HeapBlock *)memory - 1 : NULL; }
+static HeapBlock *header_of(void *memory) { return memory ? (HeapBlock *)memory - 1 : nullptr; }
 
 void heap_exhausted(Heap *heap) {
   if (heap->on_exhaustion) longjmp(*heap->on_exhaustion, 1);
@@ -17,7 +16,7 @@ void heap_exhausted(Heap *heap) {
 }
 
 void *heap_resize(Heap *heap, void *memory, size_t size) {
-  HeapBlock *block = size < PTRDIFF_MAX / 2 ? realloc(header_of(memory), sizeof *block + size) : NULL;
+  HeapBlock *block = size < PTRDIFF_MAX / 2 ? realloc(header_of(memory), sizeof *block + size) : nullptr;
   if (!block) heap_exhausted(heap);
   if (!memory) *block = (HeapBlock){.next = heap->blocks};
   *(block->previous ? &block->previous->next : &heap->blocks) = block;

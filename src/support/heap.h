@@ -20,4 +20,4 @@ typedef struct Heap {
 void *heap_resize(Heap *heap, void *memory, size_t size);
 void heap_free(Heap *heap, void *memory);
 void heap_destroy(Heap *heap);
-_Noreturn void heap_exhausted(Heap *heap);
+[[noreturn]] void heap_exhausted(Heap *heap);

@@ -29,7 +29,7 @@ void pool_replace(Arena *arena, Pool *pool, uint32_t index, RowBytes bytes);
 uint32_t pool_enter(Arena *arena, Pool *pool, uint32_t index, uint64_t hash);
 
 /* The searches are inline so that each caller's head, whose size it knows, stays in registers. */
-#define POOL_SEARCH static inline __attribute__((always_inline))
+#define POOL_SEARCH [[gnu::always_inline]] static inline
 
 POOL_SEARCH uint64_t pool_hash(RowBytes bytes) {
   return hash_bytes(hash_bytes(0, bytes.head, bytes.head_size), bytes.tail, bytes.tail_size);

@@ -14,7 +14,7 @@ enum {
 };
 
 static const Target targets[] = {
-    [UNKNOWN] = {0},
+    [UNKNOWN] = {},
     [NO_VECTORS] = {"scalar", 0, 0, 0, 0, 0, 0},
     [SSE2] = {"SSE2", 128, 16, 0, 0, SMALLEST_PAGE, TARGET_GROUPED_SUMS},
     [SSE42] = {"SSE4.2", 128, 16, 0, 0, SMALLEST_PAGE, SSE42_ABILITIES},

@@ -34,7 +34,7 @@ static inline bool chunk_is_all_ones(Chunk chunk) {
 static inline unsigned chunk_first_marked(Chunk marks) {
   uint64_t first = chunk_half(marks, 0), second = chunk_half(marks, 1);
   if (!(first | second)) return sizeof marks;
-  return (unsigned)__builtin_ctzll(first ? first : second) / 8 + (first ? 0 : 8);
+  return trailing_zeros(first ? first : second) / 8 + (first ? 0 : 8);
 }
 
 /* With zeros after the position. */
@@ -44,7 +44,7 @@ static inline Chunk chunk_up_to(Chunk chunk, unsigned position) {
 }
 
 static inline bool chunks_equal(const Chunk *chunks, const char *bytes, size_t count) {
-  Chunk difference = {0};
+  Chunk difference = {};
   for (size_t i = 0; i < count; i++) difference |= chunks[i] ^ chunk_at(bytes + i * sizeof(Chunk));
   return !(chunk_half(difference, 0) | chunk_half(difference, 1));
 }

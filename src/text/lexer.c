@@ -35,7 +35,7 @@ void lexer_fail(Lexer *lexer, const char *position, const char *format, ...) {
 /* ---- Characters ---- */
 
 /* In this order, so that one comparison tests for a word's or a name's characters. */
-typedef SMALL_ENUM CharacterClass {
+typedef enum CharacterClass : uint8_t {
   CLASS_INVALID,
   CLASS_SPACE,
   CLASS_PUNCTUATION,
@@ -160,7 +160,7 @@ void lexer_start(Lexer *lexer, Arena *arena, String text) {
  * Each scanner ends by handing the token to `found`, or the work to another scanner. So the common ones call
  * nothing and need no stack frame, provided that the others stay out of line. */
 
-#define SCANNER static __attribute__((noinline)) void
+#define SCANNER [[gnu::noinline]] static void
 
 static inline void found(Lexer *lexer, int kind, const char *end) {
   lexer->token.kind = kind;
@@ -331,10 +331,10 @@ SCANNER fail_on_byte(Lexer *lexer, const char *position) {
   lexer_fail(lexer, position, "unexpected byte 0x%02X; names with such characters need quotes", byte);
 }
 
-__attribute__((noinline)) void lexer_advance(Lexer *lexer) {
+[[gnu::noinline]] void lexer_advance(Lexer *lexer) {
   Token *token = &lexer->token;
   token->is_numbered = token->is_negative = token->is_wide = false;
-  token->meaning = (Meaning){0};
+  token->meaning = (Meaning){};
   for (const char *next = lexer->next; next < lexer->end; next++) {
     while (*next == ' ') next++;
     token->start = next;

@@ -73,7 +73,8 @@ void lexer_start(Lexer *lexer, Arena *arena, String text);
 void lexer_advance(Lexer *lexer);
 
 /* Reports an error and leaves through `on_error`. */
-_Noreturn void lexer_fail(Lexer *lexer, const char *position, const char *format, ...) PRINTF_LIKE(3, 4);
+[[noreturn, gnu::format(printf, 3, 4)]] void lexer_fail(Lexer *lexer, const char *position,
+                                                        const char *format, ...);
 
 /* Returns what follows the digits. The number may wrap around. */
 static inline const char *scan_digits(uint64_t *number, const char *next) {

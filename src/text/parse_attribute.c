@@ -319,7 +319,7 @@ static AttributeList with_group(Parser *parser, AttributeList list, AttributeSet
 /* As in LLVM, a group that is never defined is empty. */
 void finish_attribute_groups(Parser *parser) {
   Module *module = parser->module;
-  Map new_shapes = {0};
+  Map new_shapes = {};
   for (uint32_t i = 0; i < parser->group_uses.count; i++) {
     GroupUse use = parser->group_uses.items[i];
     GroupUse later = parser->group_uses.items[MIN(i + PREFETCH_LEAD, parser->group_uses.count - 1)];

@@ -163,7 +163,7 @@ static void finish_body(Parser *parser) {
   for (uint32_t i = 0; i < body->names.count; i++) body->by_name.items[body->names.items[i]] = NO_VALUE;
   body->names.count = body->forward.count = body->numbered.dense.count = 0;
   body->numbered = (Numbering){.dense = body->numbered.dense};
-  body->fn = NULL;
+  body->fn = nullptr;
 }
 
 void parse_body(Parser *parser, Global global) {

@@ -8,7 +8,7 @@
 /* After the word `asm`. The type is known only after the arguments. */
 static InlineAsm parse_inline_asm(Parser *parser) {
   static const char *const options[] = {"sideeffect", "alignstack", "inteldialect", "unwind"};
-  InlineAsm assembly = {0};
+  InlineAsm assembly = {};
   for (int found; (found = accept_keyword(parser, options, COUNT_OF(options))) != NO_KEYWORD;)
     assembly.options |= (uint16_t)(ASM_SIDE_EFFECTS << found);
   assembly.text = parse_string(parser);
@@ -21,7 +21,7 @@ static InlineAsm parse_inline_asm(Parser *parser) {
  * type or only the result's. */
 static Type parse_arguments(Parser *parser, Type given, bool must_tail) {
   Module *module = parser->module;
-  const TypeRow *function = type_kind(module, given) == KIND_FUNCTION ? type_row(module, given) : NULL;
+  const TypeRow *function = type_kind(module, given) == KIND_FUNCTION ? type_row(module, given) : nullptr;
   bool forwards = must_tail && type_row(module, function_global(parser->body.fn)->value_type)->is_variadic;
   uint32_t base = parser->stack.count, count = 0;
   const char *position = here(parser);
@@ -91,7 +91,7 @@ bool parse_call(Parser *parser, Operation *operation) {
   if (operation->op == OP_CALL && given == TYPE_VOID && parse_debug_intrinsic(parser)) return false;
 
   bool is_asm = accept_word(parser, "asm");
-  InlineAsm assembly = is_asm ? parse_inline_asm(parser) : (InlineAsm){0};
+  InlineAsm assembly = is_asm ? parse_inline_asm(parser) : (InlineAsm){};
   Value callee = is_asm ? NO_VALUE : parse_value(parser, pointer);
   shape.function_type = assembly.function_type = parse_arguments(parser, given, operation->tail == TAIL_MUST);
   shape.argument_count = parser->operands.count;
@@ -154,7 +154,7 @@ static bool mentions_undeclared_intrinsic(const Parser *parser) {
 void declare_called_intrinsics(Parser *parser) {
   Module *module = parser->module;
   if (!mentions_undeclared_intrinsic(parser)) return;
-  Array(UndeclaredCall) calls = {0};
+  Array(UndeclaredCall) calls = {};
   FOR_EACH_GLOBAL (global, module, GLOBAL_FUNCTION) {
     Function *fn = global_row(module, global)->body;
     for (Value value = NO_VALUE; fn && value < fn->nodes.count; value++) {
@@ -168,7 +168,7 @@ void declare_called_intrinsics(Parser *parser) {
     }
   }
   if (calls.count) qsort(calls.items, calls.count, sizeof *calls.items, compare_calls);
-  Map declared = {0};
+  Map declared = {};
   for (uint32_t i = 0; i < calls.count; i++) {
     Function *fn = calls.items[i].fn;
     Value call = calls.items[i].call;

@@ -8,7 +8,7 @@
 /* A few characters can spell an integer of a megabyte. */
 enum { WIDE_LITERAL_MEGABYTES = 256 };
 
-static _Noreturn void fail_on_literal(Parser *parser, const char *position, Type type) {
+[[noreturn]] static void fail_on_literal(Parser *parser, const char *position, Type type) {
   fail_on_name(
       parser, position,
       arena_format(&parser->arena, "cannot begin a constant of type '%s'", type_name(parser, type)).bytes);

@@ -170,26 +170,26 @@ static void parse_fields(Parser *parser, OpenNode *node) {
 /* The rule about its fields together that the node breaks, or null. */
 static const char *broken_rule(Parser *parser, const OpenNode *node, bool is_distinct) {
   switch (node->kind) {
-  case METADATA_ASSIGN_ID: return is_distinct ? NULL : "a !DIAssignID must be distinct";
+  case METADATA_ASSIGN_ID: return is_distinct ? nullptr : "a !DIAssignID must be distinct";
   case METADATA_SUBPROGRAM:
     return is_distinct || !(*field_at(parser, node, DI_SUBPROGRAM_SP_FLAGS) & DISPFlagDefinition)
-               ? NULL
+               ? nullptr
                : "a !DISubprogram that is a definition must be distinct";
   case METADATA_COMPILE_UNIT:
     if (is_given(node, DI_UNIT_LANGUAGE) == is_given(node, DI_UNIT_SOURCE_LANGUAGE_NAME))
       return "a !DICompileUnit needs either 'language' or 'sourceLanguageName'";
     if (is_given(node, DI_UNIT_LANGUAGE) && is_given(node, DI_UNIT_SOURCE_LANGUAGE_VERSION))
       return "'sourceLanguageVersion' needs 'sourceLanguageName'";
-    return is_distinct ? NULL : "a !DICompileUnit must be distinct";
+    return is_distinct ? nullptr : "a !DICompileUnit must be distinct";
   case METADATA_FILE:
     return is_given(node, DI_FILE_CHECKSUMKIND) == is_given(node, DI_FILE_CHECKSUM)
-               ? NULL
+               ? nullptr
                : "'checksumkind' and 'checksum' go together";
   case METADATA_ENUMERATOR:
     return node->has_negative_value && *field_at(parser, node, DI_ENUMERATOR_IS_UNSIGNED)
                ? "an unsigned enumerator cannot be negative"
-               : NULL;
-  default: return NULL;
+               : nullptr;
+  default: return nullptr;
   }
 }
 

@@ -210,7 +210,7 @@ static void parse_indirect_symbol(Parser *parser, Name name, GlobalRow head, Glo
 void parse_global_definition(Parser *parser) {
   Name name = parse_name(parser, TOKEN_GLOBAL, "the name of a global");
   expect(parser, '=');
-  GlobalRow head = {0};
+  GlobalRow head = {};
   bool has_linkage = parse_binding(parser, &head);
   head.thread_local_mode = parse_thread_local_mode(parser);
   head.unnamed_address = accept_or_default(parser, unnamed_address_keywords, UNNAMED_ADDRESS_COUNT);
@@ -257,7 +257,7 @@ static void check_function_linkage(Parser *parser, const char *position, Linkage
 
 static Global parse_function_header(Parser *parser, bool has_body) {
   Module *module = parser->module;
-  GlobalRow head = {0};
+  GlobalRow head = {};
   const char *position = here(parser);
   parse_binding(parser, &head);
   check_function_linkage(parser, position, head.linkage, has_body);

@@ -61,7 +61,7 @@ static inline const char *take_name(Parser *parser, Line *line, const char *sigi
   Name name = {sigil, NO_SYMBOL, (uint32_t)number};
   if (end == sigil + 1 || end > sigil + 1 + DIGITS_THAT_FIT) {
     go_back_to(parser, sigil);
-    if (*sigil == '@' && record_kind_of_intrinsic(token_of(parser)->text)) return NULL;
+    if (*sigil == '@' && record_kind_of_intrinsic(token_of(parser)->text)) return nullptr;
     name = name_of_token(parser);
     end = parser->lexer.next;
   }
@@ -74,7 +74,7 @@ static inline const char *take_name(Parser *parser, Line *line, const char *sigi
 /* Leaves the lexer anywhere. */
 static inline void scan_line(Parser *parser, const char *next, Line *line) {
   line->hash = line->chunk_count = line->name_count = 0;
-  line->end = NULL;
+  line->end = nullptr;
   while ((size_t)(parser->lexer.end - next) > sizeof(Chunk) && line->chunk_count + 2 <= MOST_CHUNKS) {
     unsigned stop = chunk_first_marked(stops_at(next));
     add_chunk(line, chunk_up_to(chunk_at(next), stop));
@@ -107,7 +107,7 @@ static inline const Pattern *find_pattern(const Patterns *patterns, const Line *
         chunks_equal(line->outline, pattern->outline, line->chunk_count))
       return pattern;
   }
-  return NULL;
+  return nullptr;
 }
 
 static inline Value named_operand(Parser *parser, Name name, Type type) {
@@ -168,7 +168,7 @@ static bool may_have_pattern(Operation operation) {
 
 static void keep(Patterns *patterns, const Pattern *pattern, const Line *line) {
   if (patterns->all.count == MOST_PATTERNS) {
-    arena_release(&patterns->arena, (ArenaMark){0});
+    arena_release(&patterns->arena, (ArenaMark){});
     *patterns = (Patterns){.arena = patterns->arena};
   }
   size_t outline_size = line->chunk_count * sizeof(Chunk);
@@ -188,7 +188,7 @@ static bool has_stopped_after(Parser *parser, const Line *line) {
   return false;
 }
 
-static __attribute__((noinline)) Value parse_and_learn(Parser *parser, const char *start, const Line *line) {
+[[gnu::noinline]] static Value parse_and_learn(Parser *parser, const char *start, const Line *line) {
   const Function *fn = parser->body.fn;
   uint32_t first_group = parser->group_uses.count;
   go_back_to(parser, start);
@@ -214,11 +214,11 @@ Value parse_instruction_at(Parser *parser, const char *start) {
   Line line;
   if (parser->lexer.end - start > LOOKAHEAD) prefetch(start + LOOKAHEAD);
   scan_line(parser, start, &line);
-  const Pattern *pattern = line.end ? find_pattern(&parser->patterns, &line) : NULL;
+  const Pattern *pattern = line.end ? find_pattern(&parser->patterns, &line) : nullptr;
   if (pattern) {
     go_back_to(parser, line.end + 1);
     if (at_next_statement(parser)) return follow(parser, pattern, line.names);
-    line.end = NULL;
+    line.end = nullptr;
   }
   return parse_and_learn(parser, start, &line);
 }

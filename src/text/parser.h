@@ -143,12 +143,12 @@ static inline void go_back_to(Parser *parser, const char *position) {
 #define fail_at(parser, position, ...) lexer_fail(&(parser)->lexer, position, __VA_ARGS__)
 #define fail(parser, ...) fail_at(parser, here(parser), __VA_ARGS__)
 /* "expected `what`, found ..." */
-_Noreturn void fail_expecting(Parser *parser, const char *what);
-_Noreturn void fail_expecting_mark(Parser *parser, char mark);
-_Noreturn void fail_expecting_word(Parser *parser, const char *word);
+[[noreturn]] void fail_expecting(Parser *parser, const char *what);
+[[noreturn]] void fail_expecting_mark(Parser *parser, char mark);
+[[noreturn]] void fail_expecting_word(Parser *parser, const char *word);
 /* The token at the position, followed by the complaint. */
-_Noreturn void fail_on_name(Parser *parser, const char *position, const char *complaint);
-_Noreturn void fail_on_type(Parser *parser, const char *position, Type found, Type expected);
+[[noreturn]] void fail_on_name(Parser *parser, const char *position, const char *complaint);
+[[noreturn]] void fail_on_type(Parser *parser, const char *position, Type found, Type expected);
 /* For messages. */
 const char *type_name(Parser *parser, Type type);
 
@@ -165,17 +165,17 @@ static inline void expect(Parser *parser, char mark) {
 }
 
 /* With a literal, this compiles to a few comparisons. */
-static inline __attribute__((always_inline)) bool at_text(const Parser *parser, int kind, const char *text) {
+[[gnu::always_inline]] static inline bool at_text(const Parser *parser, int kind, const char *text) {
   const Token *token = token_of(parser);
   return token->kind == kind && token->text.length == strlen(text) &&
          !memcmp(token->text.bytes, text, strlen(text));
 }
 
-static inline __attribute__((always_inline)) bool at_word(const Parser *parser, const char *word) {
+[[gnu::always_inline]] static inline bool at_word(const Parser *parser, const char *word) {
   return at_text(parser, TOKEN_WORD, word);
 }
 
-static inline __attribute__((always_inline)) bool accept_word(Parser *parser, const char *word) {
+[[gnu::always_inline]] static inline bool accept_word(Parser *parser, const char *word) {
   if (!at_word(parser, word)) return false;
   advance(parser);
   return true;
@@ -186,7 +186,7 @@ static inline void expect_word(Parser *parser, const char *word) {
 }
 
 /* Passes several tokens in one step, if they are spelt and spaced exactly so. The phrase ends in a space. */
-static inline __attribute__((always_inline)) bool accept_phrase(Parser *parser, const char *phrase) {
+[[gnu::always_inline]] static inline bool accept_phrase(Parser *parser, const char *phrase) {
   size_t length = strlen(phrase);
   if ((size_t)(parser->lexer.end - here(parser)) <= length || memcmp(here(parser), phrase, length))
     return false;

@@ -338,7 +338,8 @@ static void put_details(Writer *writer, Value instruction, Operation operation) 
   case FORM_OTHER: put_other_details(writer, instruction, operation); break;
   case FORM_UNARY: put_all_operands(writer, instruction); break;
   case FORM_COMPARE:
-    put_word(writer, operation.predicate < PREDICATE_LIMIT ? predicate_keywords[operation.predicate] : NULL);
+    put_word(writer,
+             operation.predicate < PREDICATE_LIMIT ? predicate_keywords[operation.predicate] : nullptr);
     put_operand_pair(writer, instruction);
     break;
   case FORM_BINARY:

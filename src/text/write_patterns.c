@@ -81,9 +81,10 @@ static String draft_with_markers(Writer *writer, Value instruction) {
   return buffer_contents(&writer->draft);
 }
 
-static __attribute__((noinline)) const WritePattern *learn(Writer *writer, Value instruction) {
-  if (writer->patterns.count == MOST_PATTERNS || !has_distinct_operands(writer->fn, instruction)) return NULL;
-  WritePattern pattern = {0};
+[[gnu::noinline]] static const WritePattern *learn(Writer *writer, Value instruction) {
+  if (writer->patterns.count == MOST_PATTERNS || !has_distinct_operands(writer->fn, instruction))
+    return nullptr;
+  WritePattern pattern = {};
   find_outline(writer->fn, instruction, &pattern.outline);
   String draft = draft_with_markers(writer, instruction);
   size_t start = 0;
@@ -103,7 +104,7 @@ static __attribute__((noinline)) const WritePattern *learn(Writer *writer, Value
 
 static inline const WritePattern *pattern_for(Writer *writer, Value instruction) {
   Outline outline;
-  if (!find_outline(writer->fn, instruction, &outline)) return NULL;
+  if (!find_outline(writer->fn, instruction, &outline)) return nullptr;
   HashProbe probe = hash_probe(&writer->patterns_by_outline, hash_outline(outline));
   for (uint32_t index; (index = hash_probe_next(&writer->patterns_by_outline, &probe));) {
     const WritePattern *pattern = writer->patterns.items[index - 1];

@@ -75,7 +75,7 @@ static inline void put_spelling(Writer *writer, Spelling spelling) {
 }
 
 static inline Spelling spelling_if_any(const SpellingArray *cache, uint32_t handle) {
-  return handle < cache->count ? cache->items[handle] : (Spelling){0};
+  return handle < cache->count ? cache->items[handle] : (Spelling){};
 }
 
 /* write_spelling.c */

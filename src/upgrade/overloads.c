@@ -15,7 +15,7 @@ typedef struct Overloads {
 
 /* The first match counts. */
 static const Overloads overloads[] = {
-    {"vp.load.ff", NULL},
+    {"vp.load.ff", nullptr},
     {"vp.fcmp vp.icmp vp.is.fpclass", "0"},
     {"vp.reduce.", "1"},
     {"vp.store vp.scatter", "01"},
@@ -71,10 +71,10 @@ static size_t length_of_base(String name, String listed) {
 }
 
 static String with_suffixes(Module *module, String base, const char *types, const TypeRow *function) {
-  Type spelt[sizeof "012"] = {0};
+  Type spelt[sizeof "012"] = {};
   for (size_t i = 0; types[i]; i++) {
     uint32_t position = (uint32_t)(types[i] - '0');
-    if (types[i] != 'r' && position >= function->member_count) return (String){0};
+    if (types[i] != 'r' && position >= function->member_count) return (String){};
     spelt[i] = types[i] == 'r' ? function->element : function->members[position];
   }
   return intrinsic_name_with_suffixes(module, &module->scratch, base, spelt);
@@ -87,13 +87,13 @@ String unmodelled_intrinsic_name(Module *module, String name, Type function_type
       String listed = string_split(&rest, ' ');
       size_t length = length_of_base(name, listed);
       if (!length) continue;
-      if (!row->types) return (String){0};
+      if (!row->types) return (String){};
       String renamed =
           with_suffixes(module, (String){name.bytes, length}, row->types, type_row(module, function_type));
       /* A suffix that would read as part of the name, such as `Metadata`, is for no type that these take. */
       bool reads_back =
           renamed.length && length_of_base(string_skip(renamed, STRING("llvm.").length), listed) == length;
-      return reads_back ? renamed : (String){0};
+      return reads_back ? renamed : (String){};
     }
-  return (String){0};
+  return (String){};
 }

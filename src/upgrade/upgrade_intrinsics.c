@@ -82,7 +82,7 @@ static String renamed(Module *module, String name) {
     String rest = string_skip(name, strlen(prefixes[i].old));
     return arena_format(&module->scratch, "%s%.*s", prefixes[i].new, STRING_ARGUMENTS(rest));
   }
-  return (String){0};
+  return (String){};
 }
 
 /* The old position of a parameter, which is past the old ones if it was added. */
@@ -117,7 +117,7 @@ static Outdated form_under_name(Module *module, String name, Type type) {
 static Outdated current_form(Module *module, Symbol name, Type type) {
   String text = symbol_text(module, name);
   Outdated form = form_under_name(module, text, type);
-  String other = form.new_name ? (String){0} : renamed(module, text);
+  String other = form.new_name ? (String){} : renamed(module, text);
   if (other.length) form = form_under_name(module, other, type);
   form.name = name;
   return form;
@@ -201,7 +201,7 @@ static void rewrite_call(Function *fn, Value call, const Outdated *outdated) {
   Module *module = fn->module;
   OldSignature signature = outdated->signature;
   Value operands[MOST_PARAMETERS];
-  AttributeSet slots[SLOT_PARAMETER + MOST_PARAMETERS] = {0};
+  AttributeSet slots[SLOT_PARAMETER + MOST_PARAMETERS] = {};
   for (uint32_t i = 0; i < signature.new_count; i++)
     operands[i] =
         i < signature.old_count ? operand(fn, call, old_position(signature, i)) : value_bool(fn, false);
@@ -223,7 +223,8 @@ static void rewrite_call(Function *fn, Value call, const Outdated *outdated) {
     callee = intrinsic_declare(module, signature.intrinsic, shape.function_type);
   }
   operands[signature.new_count] = value_constant(fn, global_row(module, callee)->address);
-  Operation operation = {.op = OP_CALL, .type = type_of(fn, call), .shape = call_shape(module, &shape, NULL)};
+  Operation operation = {
+      .op = OP_CALL, .type = type_of(fn, call), .shape = call_shape(module, &shape, nullptr)};
   if (signature.change == MOVE_ALIGNMENT) operation.tail = operation_of(fn, call)->tail;
   Value replacement = instruction_create(fn, operation, operands, signature.new_count + 1U);
   NodeNotes notes = *notes_of(fn, call);
@@ -236,14 +237,14 @@ static void rewrite_call(Function *fn, Value call, const Outdated *outdated) {
 static Outdated *outdated_at(const Upgrade *upgrade, Constant address) {
   const ConstantRow *row = constant_row(upgrade->module, address);
   uint32_t position = row->kind == CONSTANT_GLOBAL ? map_get(&upgrade->positions, row->global) : 0;
-  return position ? &upgrade->outdated.items[position - 1] : NULL;
+  return position ? &upgrade->outdated.items[position - 1] : nullptr;
 }
 
 static void upgrade_calls(const Upgrade *upgrade, Function *fn) {
   for (Value value = NO_VALUE; value < fn->nodes.count; value++) {
-    Outdated *outdated = is_constant(fn, value) ? outdated_at(upgrade, constant_of(fn, value)) : NULL;
+    Outdated *outdated = is_constant(fn, value) ? outdated_at(upgrade, constant_of(fn, value)) : nullptr;
     if (!outdated) continue;
-    ValueArray calls = {0};
+    ValueArray calls = {};
     FOR_EACH_USE (use, fn, value) {
       Value user = use_user(fn, use);
       if (is_call(fn, user) && use_position(fn, use) == operand_count(fn, user) - 1 && call_target(fn, user))

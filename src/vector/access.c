@@ -76,7 +76,7 @@ static Value lane_address(Widener *widener, const Transfer *transfer, uint32_t p
     return build_extract_element(&emitter->builder, widen(widener, transfer->address)[part], lane);
   Value iteration = emit_binary(emitter, OP_ADD, widener->window.index,
                                 emit_index(emitter, part * widener->window.lanes + lane));
-  return evaluate(emitter, transfer->address, iteration, NULL, NULL);
+  return evaluate(emitter, transfer->address, iteration, nullptr, nullptr);
 }
 
 static Value in_memory_order(Widener *widener, const Transfer *transfer, Value vector) {
@@ -160,7 +160,7 @@ static Parts load_uniform(Widener *widener, const Transfer *load) {
     return same_in_all_parts(
         widener,
         hoist_splat(emitter, hoist_load(emitter, load->start, type, alignment_of(emitter, load)), lanes));
-  Value address = evaluate(emitter, load->address, NO_VALUE, emitter->entering, NULL);
+  Value address = evaluate(emitter, load->address, NO_VALUE, emitter->entering, nullptr);
   return same_in_all_parts(
       widener, build_splat(&emitter->builder,
                            build_load(&emitter->builder, type, address, alignment_of(emitter, load)), lanes));
@@ -196,7 +196,7 @@ static void store_contiguous(Widener *widener, const Stream *stream) {
   if (!fork_open(emitter, &fork,
                  may_skip ? emit_any(emitter, lanes_passing(widener, leader->mask, NO_VALUE))
                           : value_bool(emitter->fn, true),
-                 "vector.masked", NULL, 0))
+                 "vector.masked", nullptr, 0))
     return;
   Parts addresses = part_addresses(widener, stream);
   for (uint32_t part = 0; part < widener->window.parts; part++) {
@@ -231,7 +231,7 @@ static Value packing_table(Emitter *emitter, uint32_t lanes) {
   char *bytes = arena_new(emitter->arena, char, size);
   for (uint32_t mask = 0; mask < 1U << lanes; mask++)
     for (uint32_t rest = mask, next = mask * lanes; rest; rest &= rest - 1)
-      bytes[next++] = (char)__builtin_ctz(rest);
+      bytes[next++] = (char)trailing_zeros(rest);
   Constant contents = constant_data(module, type_array(module, TYPE_I8, size), (String){bytes, size});
   Symbol name = symbol_intern(module, arena_format(emitter->arena, "packing.%u", lanes));
   GlobalRow *row = global_row(module, global_find(module, name));
@@ -285,11 +285,11 @@ static void store_appended(Widener *widener, const Transfer *store) {
   bool packs = packs_by_table(plan, element, plan->lanes) ||
                (compresses(plan, element) && bits >= SEGMENT_BITS && bits <= plan->target.register_bits);
   Parts ends = carry_before(widener, group_of(&plan->strategies, state));
-  Value states[MAX_STATES] = {0};
+  Value states[MAX_STATES] = {};
   for (uint32_t part = 0; part < widener->window.parts; part++) {
     states[state] = ends[part];
     Value mask = widen_mask(widener, store->mask, part), data = widen(widener, store->data)[part];
-    Value address = evaluate(emitter, store->address, NO_VALUE, states, NULL);
+    Value address = evaluate(emitter, store->address, NO_VALUE, states, nullptr);
     if (packs) {
       Value first = emit_first_lanes(emitter, emit_lane_count(emitter, mask), plan->lanes);
       emit_masked_store(emitter, pack(emitter, data, mask), address, first, alignment_of(emitter, store));
@@ -398,7 +398,7 @@ static Value may_store(Widener *widener) {
   for (uint32_t i = 0; i < count; i++)
     if (!memory->transfers.items[i]->mask || memory->transfers.items[i]->stream->kind == STREAM_APPENDED)
       return value_bool(emitter->fn, true);
-  Formula previous = NULL;
+  Formula previous = nullptr;
   Value lanes = NO_VALUE;
   for (uint32_t i = 0; i < count; i++) {
     if (memory->transfers.items[i]->mask == previous) continue;
@@ -415,7 +415,7 @@ void widen_stores(Widener *widener) {
   const Memory *memory = &emitter->plan->memory;
   uint32_t count = emitter->model->stores.count;
   Fork fork;
-  if (!count || !fork_open(emitter, &fork, may_store(widener), "vector.store", NULL, 0)) return;
+  if (!count || !fork_open(emitter, &fork, may_store(widener), "vector.store", nullptr, 0)) return;
   for (uint32_t i = 0; i < count; i++) emit_stream(widener, memory->transfers.items[i]->stream);
   fork_close(emitter, &fork);
 }

@@ -29,7 +29,7 @@ static void add_nan_tests(Widener *widener, const Group *group, ValueArray *test
   if (odd) array_push(emitter->arena, tests, odd);
   if (group->waits_for_number) return;
   /* A NaN that is held already stays, whatever follows. */
-  Value held = evaluate(emitter, group->held, NO_VALUE, emitter->entering, NULL);
+  Value held = evaluate(emitter, group->held, NO_VALUE, emitter->entering, nullptr);
   Value is_number =
       build_splat(&emitter->builder, emit_compare(emitter, FCMP_ORD, held, held), widener->window.lanes);
   for (uint32_t i = first; i < tests->count; i++)
@@ -41,7 +41,7 @@ static void add_nan_tests(Widener *widener, const Group *group, ValueArray *test
 static Value stopping_lanes(Widener *widener) {
   Emitter *emitter = widener->emitter;
   const Strategies *strategies = &emitter->plan->strategies;
-  ValueArray tests = {0};
+  ValueArray tests = {};
   for (uint32_t part = 0;
        strategies->stops != emitter->model->formulas->never && part < widener->window.parts; part++)
     array_push(emitter->arena, &tests, widen(widener, strategies->stops)[part]);

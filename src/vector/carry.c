@@ -106,8 +106,7 @@ static Value add_short_products(Emitter *emitter, Value total, Value a, Value b)
       emit_binary(emitter, OP_ADD, even, emit_slice(emitter, products, NO_VALUE, lanes / 2, 1, 2)));
 }
 
-static Value add_count(Emitter *emitter, Value total, Value mask, Value unused) {
-  (void)unused;
+static Value add_count(Emitter *emitter, Value total, Value mask, Value) {
   Value count = build_resize(&emitter->builder, emit_lane_count(emitter, mask), TYPE_I64, false);
   return emit_binary(emitter, OP_ADD, total, build_splat(&emitter->builder, count, 1));
 }
@@ -140,8 +139,7 @@ static void accumulate(const Carrier *carrier, Widener *widener) {
   }
 }
 
-static void finish_reduce(const Carrier *carrier, Value end, Value *states) {
-  (void)end;
+static void finish_reduce(const Carrier *carrier, Value, Value *states) {
   Value total = across_lanes(carrier, carrier->slots[0]);
   if (carrier->group->sum)
     total = build_resize(&carrier->emitter->builder, total, carrier->group->combiner.operation.type, false);
@@ -169,7 +167,8 @@ static void take_payloads(const Carrier *carrier, Search search, Value is_needed
   if (fork_open(emitter, &taking, found.exists, "vector.take", states, count)) {
     for (StateSet rest = carrier->group->members; rest; rest &= rest - 1) {
       Formula payload = emitter->plan->strategies.payloads[first_member(rest)];
-      states[first_member(rest)] = evaluate(emitter, payload, found.iteration, NULL, carrier->group->guard);
+      states[first_member(rest)] =
+          evaluate(emitter, payload, found.iteration, nullptr, carrier->group->guard);
     }
     fork_close(emitter, &taking);
   }
@@ -249,7 +248,7 @@ static void start_locate(const Carrier *carrier) {
   slots[SLOT_PENDING] = identities(carrier);
   slots[SLOT_SINCE] = slots[SLOT_FROM] = emitter->begin;
   slots[SLOT_BEST] = slots[SLOT_HELD] =
-      evaluate(emitter, carrier->group->held, NO_VALUE, emitter->entering, NULL);
+      evaluate(emitter, carrier->group->held, NO_VALUE, emitter->entering, nullptr);
 }
 
 static void settle_locate(const Carrier *carrier, Value end) {
@@ -324,8 +323,7 @@ static void step_rank(const Carrier *carrier, Widener *widener) {
   }
 }
 
-static void finish_rank(const Carrier *carrier, Value end, Value *states) {
-  (void)end;
+static void finish_rank(const Carrier *carrier, Value, Value *states) {
   Emitter *emitter = carrier->emitter;
   const Group *group = carrier->group;
   Value *places = carrier->slots, others[MAX_RANKED];
@@ -453,8 +451,7 @@ static void step_recurrence(const Carrier *carrier, Widener *widener) {
   *before_of(carrier, widener) = before;
 }
 
-static void finish_from_last_lane(const Carrier *carrier, Value end, Value *states) {
-  (void)end;
+static void finish_from_last_lane(const Carrier *carrier, Value, Value *states) {
   states[carrier->state] =
       build_extract_element(&carrier->emitter->builder, carrier->slots[0], carrier->emitter->plan->lanes - 1);
 }
@@ -485,8 +482,7 @@ static void step_compress(const Carrier *carrier, Widener *widener) {
   *before_of(carrier, widener) = before;
 }
 
-static void finish_compress(const Carrier *carrier, Value end, Value *states) {
-  (void)end;
+static void finish_compress(const Carrier *carrier, Value, Value *states) {
   states[carrier->state] = carrier->slots[0];
 }
 
@@ -501,12 +497,12 @@ static const struct {
     [STRATEGY_EXTREME] = {start_accumulator, accumulate, finish_extreme},
     [STRATEGY_LOCATE] = {start_locate, accumulate, finish_locate},
     [STRATEGY_RANK] = {start_rank, step_rank, finish_rank},
-    [STRATEGY_LAST] = {NULL, NULL, finish_last},
+    [STRATEGY_LAST] = {nullptr, nullptr, finish_last},
     [STRATEGY_SCAN] = {start_from_state, step_scan, finish_from_last_lane},
     [STRATEGY_FILL] = {start_from_state, step_fill, finish_from_last_lane},
     [STRATEGY_RECURRENCE] = {start_from_state, step_recurrence, finish_from_last_lane},
     [STRATEGY_COMPRESS] = {start_compress, step_compress, finish_compress},
-    [STRATEGY_QUIET] = {NULL, NULL, NULL},
+    [STRATEGY_QUIET] = {nullptr, nullptr, nullptr},
 };
 
 void carry_start(Emitter *emitter, Value *slots) {
@@ -554,7 +550,7 @@ Parts carry_scanned(Widener *widener, Formula formula) {
     carry_before(widener, group);
     return widener->formulas[formula->id];
   }
-  return NULL;
+  return nullptr;
 }
 
 void carry_step(Widener *widener) {

@@ -55,7 +55,7 @@ static void note_access(CellTracker *tracker, uint32_t index, Value access, Form
 
 Formula read_cell(CellTracker *tracker, Value load, Formula mask) {
   uint32_t index = cell_of(tracker->model, load);
-  if (index == tracker->model->cells.count) return NULL;
+  if (index == tracker->model->cells.count) return nullptr;
   note_access(tracker, index, load, mask);
   Formula contents = current_contents(tracker, index);
   tracker->model->cells.items[index].is_read |= tracker->written[index] != tracker->model->formulas->always;
@@ -78,7 +78,7 @@ static Formula state_that_becomes(const Model *model, Formula value) {
   for (uint32_t i = 0; i < model->states.count; i++)
     if (model->states.items[i].phi && model->states.items[i].next == value)
       return model->states.items[i].self;
-  return NULL;
+  return nullptr;
 }
 
 static void set_update(CellTracker *tracker, Formula self, Formula next) {
@@ -94,7 +94,7 @@ bool close_cells(CellTracker *tracker) {
     if (cell->is_read && !tracker->is_accessed[i] &&
         !is_dereferenceable(model->fn, cell->pointer, type_size(model->fn->module, type), cell->align_log2))
       return refuse(model, "it updates a fixed place that may not exist; use a local variable");
-    Formula twin = cell->contents ? NULL : state_that_becomes(model, tracker->contents[i]);
+    Formula twin = cell->contents ? nullptr : state_that_becomes(model, tracker->contents[i]);
     if (!cell->contents) cell->contents = twin ? twin : add_state(tracker, type);
     if (!twin) set_update(tracker, cell->contents, tracker->contents[i]);
     cell->is_written = tracker->written[i] == all->always ? all->always : add_state(tracker, TYPE_I1);

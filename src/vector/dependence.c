@@ -143,7 +143,7 @@ static bool add_check(Orderer *orderer, const Extent *a, const Extent *b) {
   int64_t stride = a->first->stride, rate = stride < 0 ? -stride : stride;
   Expression last = model->iterations ? expression_offset(all, model->iterations, -1) : model->last_iteration,
              a_low, b_low;
-  OverlapCheck check = {0};
+  OverlapCheck check = {};
   if (move_together(a, b)) {
     last = expression_constant(all, a->first->start->width, 0);
     check.below_rate = check.above_rate = rate;
@@ -251,13 +251,13 @@ static bool is_on_cycle(const Stream *stream, uint64_t iterations, Visit *visits
 /* A copy of the stream that also depends on the loads which its addresses, masks and data are made from. */
 static Stream with_operands(const Model *model, const Memory *memory, const Stream *stream, Stream *copies) {
   Stream copy = {.number = stream->number};
-  FormulaSet operands = {0};
+  FormulaSet operands = {};
   for (uint32_t i = 0; i < stream->members.count; i++) {
     const Transfer *member = stream->members.items[i];
     if (!member->is_in_body) continue;
     formula_set_add(model->formulas, &operands, member->address);
     formula_set_add(model->formulas, &operands, member->is_store ? member->mask : member->data->mask);
-    formula_set_add(model->formulas, &operands, member->is_store ? member->data : NULL);
+    formula_set_add(model->formulas, &operands, member->is_store ? member->data : nullptr);
   }
   /* A state's value in each lane comes from its update, so the set grows as it is walked. */
   for (uint32_t i = 0; i < operands.members.count; i++) {

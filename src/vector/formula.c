@@ -25,7 +25,7 @@ static FormulaRow *find(const Formulas *all, const FormulaRow *row) {
   HashProbe probe = hash_probe(&all->interned, hash_row(row));
   for (uint32_t id; (id = hash_probe_next(&all->interned, &probe));)
     if (rows_equal(all->rows.items[id], row)) return all->rows.items[id];
-  return NULL;
+  return nullptr;
 }
 
 static void inherit(FormulaRow *row, Formula part) {
@@ -115,9 +115,9 @@ Formula formula_load(Formulas *all, Value load, Formula address, Formula mask, u
 Evolution formula_evolution(Formulas *all, Formula formula) {
   if (formula->kind == FORMULA_AFFINE && !formula->row_step) return formula->evolution;
   Expression start =
-      formula->kind == FORMULA_INVARIANT ? expression_of(all->evolutions, formula->value) : NULL;
+      formula->kind == FORMULA_INVARIANT ? expression_of(all->evolutions, formula->value) : nullptr;
   return (Evolution){start,
-                     start ? expression_constant(&all->evolutions->expressions, start->width, 0) : NULL};
+                     start ? expression_constant(&all->evolutions->expressions, start->width, 0) : nullptr};
 }
 
 /* Simplification */
@@ -162,35 +162,35 @@ Formula formula_select(Formulas *all, Formula condition, Formula if_true, Formul
 static Formula fold_constants(Formulas *all, Operation operation, const Formula *operands, uint32_t count) {
   Constant constants[MAX_FORMULA_OPERANDS];
   for (uint32_t i = 0; i < count; i++)
-    if (!(constants[i] = formula_as_constant(all, operands[i]))) return NULL;
+    if (!(constants[i] = formula_as_constant(all, operands[i]))) return nullptr;
   Constant folded =
       operation.op == OP_CALL ? NO_CONSTANT : fold_operation(all->fn, operation, constants, count);
-  return folded ? formula_constant(all, folded) : NULL;
+  return folded ? formula_constant(all, folded) : nullptr;
 }
 
 /* Substituting an induction for a state leaves operations on affine values. These two make them affine
  * again, so that `x[best]` with `i` for `best` is the very formula of `x[i]`. */
 
 static Formula fold_extension(Formulas *all, Operation operation, Formula narrow) {
-  if (narrow->kind != FORMULA_AFFINE || !narrow->value) return NULL;
+  if (narrow->kind != FORMULA_AFFINE || !narrow->value) return nullptr;
   Expressions *expressions = &all->evolutions->expressions;
   Signedness signedness = operation.op == OP_SEXT ? AS_SIGNED : AS_UNSIGNED;
   uint32_t width = type_width(all->fn->module, operation.type);
   Evolution exact = exact_evolution_of(all->evolutions, all->loop, narrow->value, signedness);
   Evolution wide = {expression_resize(expressions, exact.start, width, signedness),
                     expression_resize(expressions, exact.step, width, signedness)};
-  return wide.start && wide.step ? formula_affine(all, operation.type, wide, NULL, NO_VALUE) : NULL;
+  return wide.start && wide.step ? formula_affine(all, operation.type, wide, nullptr, NO_VALUE) : nullptr;
 }
 
 static Formula fold_sum(Formulas *all, Type type, Formula left, Wide factor, Formula right) {
   Expressions *expressions = &all->evolutions->expressions;
   Evolution a = formula_evolution(all, left), b = formula_evolution(all, right);
-  if (!a.start || !b.start || a.start->width != b.start->width) return NULL;
+  if (!a.start || !b.start || a.start->width != b.start->width) return nullptr;
   Evolution sum = {expression_add_multiple(expressions, a.start, factor, b.start),
                    expression_add_multiple(expressions, a.step, factor, b.step)};
-  if (!sum.start || !sum.step) return NULL;
-  if (type_is_pointer(all->fn->module, type) && !expression_base(expressions, sum.start)) return NULL;
-  return formula_affine(all, type, sum, NULL, NO_VALUE);
+  if (!sum.start || !sum.step) return nullptr;
+  if (type_is_pointer(all->fn->module, type) && !expression_base(expressions, sum.start)) return nullptr;
+  return formula_affine(all, type, sum, nullptr, NO_VALUE);
 }
 
 static Formula simplify(Formulas *all, Operation operation, const Formula *operands) {
@@ -198,9 +198,9 @@ static Formula simplify(Formulas *all, Operation operation, const Formula *opera
   bool is_logic = operation.type == TYPE_I1;
   switch (operation.op) {
   case OP_SELECT: return formula_select(all, operands[0], operands[1], operands[2]);
-  case OP_AND: return is_logic ? formula_and(all, operands[0], operands[1]) : NULL;
-  case OP_OR: return is_logic ? formula_or(all, operands[0], operands[1]) : NULL;
-  case OP_XOR: return is_logic && operands[1] == all->always ? formula_not(all, operands[0]) : NULL;
+  case OP_AND: return is_logic ? formula_and(all, operands[0], operands[1]) : nullptr;
+  case OP_OR: return is_logic ? formula_or(all, operands[0], operands[1]) : nullptr;
+  case OP_XOR: return is_logic && operands[1] == all->always ? formula_not(all, operands[0]) : nullptr;
   case OP_SEXT:
   case OP_ZEXT: return fold_extension(all, operation, operands[0]);
   case OP_GEP:
@@ -209,7 +209,7 @@ static Formula simplify(Formulas *all, Operation operation, const Formula *opera
     for (uint32_t i = 0; i < 2; i++)
       if (constant_is_zero(module, formula_as_constant(all, operands[i]))) return operands[1 - i];
     return fold_sum(all, operation.type, operands[0], 1, operands[1]);
-  default: return NULL;
+  default: return nullptr;
   }
 }
 
@@ -229,18 +229,18 @@ Formula formula_operation(Formulas *all, Operation operation, const Formula *ope
 Formula formula_compare(Formulas *all, Predicate predicate, Formula left, Formula right) {
   Operation operation = {
       .op = predicate_is_float(predicate) ? OP_FCMP : OP_ICMP, .predicate = predicate, .type = TYPE_I1};
-  return formula_operation(all, operation, (Formula[]){left, right}, 2, NULL);
+  return formula_operation(all, operation, (Formula[]){left, right}, 2, nullptr);
 }
 
 Formula formula_unary(Formulas *all, Opcode op, Type type, Formula operand) {
-  return formula_operation(all, (Operation){.op = op, .type = type}, &operand, 1, NULL);
+  return formula_operation(all, (Operation){.op = op, .type = type}, &operand, 1, nullptr);
 }
 
 /* Walks */
 
 static Formula rebuild(Rewriter *rewriter, Formula formula) {
-  Formula operands[MAX_FORMULA_OPERANDS] = {0};
-  Formula mask = formula->mask ? formula_rewrite(rewriter, formula->mask) : NULL;
+  Formula operands[MAX_FORMULA_OPERANDS] = {};
+  Formula mask = formula->mask ? formula_rewrite(rewriter, formula->mask) : nullptr;
   bool is_changed = mask != formula->mask;
   for (uint32_t i = 0; i < formula->operand_count; i++) {
     operands[i] = formula_rewrite(rewriter, formula->operands[i]);

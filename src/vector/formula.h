@@ -118,7 +118,7 @@ Formula formula_rewrite(Rewriter *rewriter, Formula formula);
 /* Puts `values[i]`, where it is not null, in the place of state i. */
 Formula formula_substitute(Formulas *all, Formula formula, const Formula *values);
 
-/* Gathers the formulas that some roots are made of, operands first. Start one as `(FormulaSet){0}`. */
+/* Gathers the formulas that some roots are made of, operands first. Start one as `(FormulaSet){}`. */
 typedef struct FormulaSet {
   Array(Formula) members;
   Map has;

@@ -26,11 +26,11 @@ static Tuple operand_tuple(const Tuple *tuple, uint32_t position) {
 
 /* Whether each is an invariant, or a load from one stream of the same stride. That is left in `*source`. */
 static bool is_leaf(const Memory *memory, const Tuple *tuple, const Stream **source) {
-  *source = NULL;
+  *source = nullptr;
   for (uint32_t i = 0; i < tuple->count; i++) {
     if (tuple->items[i]->kind == FORMULA_INVARIANT) continue;
     const Stream *stream =
-        tuple->items[i]->kind == FORMULA_LOAD ? transfer_of(memory, tuple->items[i])->stream : NULL;
+        tuple->items[i]->kind == FORMULA_LOAD ? transfer_of(memory, tuple->items[i])->stream : nullptr;
     if (!stream || stream->factor != tuple->count || (*source && *source != stream)) return false;
     *source = stream;
   }

@@ -34,15 +34,15 @@ static Formula formula_of(Translator *translator, Value value) {
 static Evolution emittable_evolution(const Model *model, const Loop *loop, Value value) {
   Type type = type_of(model->fn, value);
   Evolution evolution =
-      type == TYPE_I1 ? (Evolution){0} : evolution_of(model->formulas->evolutions, loop, value);
+      type == TYPE_I1 ? (Evolution){} : evolution_of(model->formulas->evolutions, loop, value);
   bool lacks_base =
       evolution.start && type == TYPE_PTR && !expression_base(model_expressions(model), evolution.start);
-  return lacks_base ? (Evolution){0} : evolution;
+  return lacks_base ? (Evolution){} : evolution;
 }
 
 Evolution induction_of(const Model *model, const Loop *loop, Value phi) {
   return is_lane_type(model->fn->module, type_of(model->fn, phi)) ? emittable_evolution(model, loop, phi)
-                                                                  : (Evolution){0};
+                                                                  : (Evolution){};
 }
 
 Value through_closing_phis(const Function *fn, Value value) {
@@ -51,7 +51,7 @@ Value through_closing_phis(const Function *fn, Value value) {
 }
 
 Formula model_add_state(Model *model, Type type, State state) {
-  if (model->states.count == MAX_STATES) return NULL;
+  if (model->states.count == MAX_STATES) return nullptr;
   state.self = formula_state(model->formulas, type, model->states.count);
   array_push(model->arena, &model->states, state);
   return state.self;
@@ -73,14 +73,14 @@ static Formula descend(Descent *descent, Block block);
 static Formula descend_edge(Descent *descent, Block source, Block successor) {
   const Model *model = descent->translator->model;
   const Dominators *tree = model->formulas->evolutions->tree;
-  if (!loop_contains(model->loop, successor)) return NULL;
+  if (!loop_contains(model->loop, successor)) return nullptr;
   if (successor == descent->target)
     return descent->phi ? formula_of(descent->translator, phi_value_from(model->fn, descent->phi, source))
                         : model->formulas->always;
   if (successor != model->loop->header &&
       dominator_node(tree, successor)->order < dominator_node(tree, descent->target)->order)
     return descend(descent, successor);
-  return descent->phi ? NULL : model->formulas->never;
+  return descent->phi ? nullptr : model->formulas->never;
 }
 
 static Formula choose(Formulas *all, Formula condition, Formula if_true, Formula if_false) {
@@ -166,13 +166,13 @@ static Formula translate_address(Translator *translator, Value gep) {
   Function *fn = all->fn;
   Module *module = fn->module;
   Type index_type = translator->model->index_type, stepped = operation_of(fn, gep)->source_type;
-  if (!type_has_fixed_size(module, stepped)) return NULL;
+  if (!type_has_fixed_size(module, stepped)) return nullptr;
   Formula address = formula_of(translator, operand(fn, gep, 0));
   for (uint32_t i = 1; i < operand_count(fn, gep); i++) {
     Formula index = formula_of(translator, operand(fn, gep, i));
     Operation step = {.op = OP_GEP, .type = TYPE_PTR, .source_type = TYPE_I8};
     uint64_t field = 0;
-    if (i > 1 && type_is_tight_vector(module, stepped)) return NULL;
+    if (i > 1 && type_is_tight_vector(module, stepped)) return nullptr;
     if (i > 1 && type_kind(module, stepped) == KIND_STRUCT) {
       value_as_unsigned(fn, index->value, &field);
       index = formula_constant(
@@ -182,7 +182,7 @@ static Formula translate_address(Translator *translator, Value gep) {
       step.source_type = stepped = i > 1 ? type_element(module, stepped, 0) : stepped;
     }
     if (!constant_is_zero(module, formula_as_constant(all, index)))
-      address = formula_operation(all, step, (Formula[]){address, index}, 2, NULL);
+      address = formula_operation(all, step, (Formula[]){address, index}, 2, nullptr);
   }
   return address;
 }
@@ -194,11 +194,11 @@ static Formula translate_operation(Translator *translator, Value value, Formula 
   uint32_t count = operation.op == OP_CALL ? call_input_count(fn, value) : operand_count(fn, value);
   if (operation.op == OP_CALL) {
     if (!intrinsic_has(operation.intrinsic, INTRINSIC_IS_LANEWISE) || call_shape_of(fn, value)->bundle_count)
-      return NULL;
+      return nullptr;
     operation = (Operation){
         .op = OP_CALL, .flags = operation.flags, .intrinsic = operation.intrinsic, .type = operation.type};
   } else if (opcode_form(operation.op) == FORM_OTHER && operation.op != OP_SELECT) {
-    return NULL;
+    return nullptr;
   }
   Formula operands[MAX_FORMULA_OPERANDS];
   for (uint32_t i = 0; i < count; i++) operands[i] = formula_of(translator, operand(fn, value, i));
@@ -233,14 +233,14 @@ static void translate_store(Translator *translator, Value instruction, Formula m
                  formula_of(translator, operand(fn, instruction, 0)), mask};
   if (write_cell(&translator->cells, instruction, store.value, mask)) return;
   const Store *last =
-      model->stores.count && !translator->is_last_store_read ? &array_last(&model->stores) : NULL;
+      model->stores.count && !translator->is_last_store_read ? &array_last(&model->stores) : nullptr;
   if (last && last->address == store.address && formula_type(last->value) == formula_type(store.value) &&
       stores_are_alike(fn, last->instruction, instruction)) {
     store.value = formula_select(all, mask, store.value, last->value);
     store.mask = last->mask ? formula_or(all, last->mask, mask) : all->always;
     model->stores.count--;
   }
-  if (store.mask == all->always) store.mask = NULL;
+  if (store.mask == all->always) store.mask = nullptr;
   array_push(model->arena, &model->stores, store);
   translator->is_last_store_read = false;
 }
@@ -249,7 +249,7 @@ static Formula translate_value(Translator *translator, Value value, Formula mask
   Model *model = translator->model;
   Function *fn = model->fn;
   Evolution evolution = emittable_evolution(model, model->loop, value);
-  if (evolution.start) return formula_affine(model->formulas, type_of(fn, value), evolution, NULL, value);
+  if (evolution.start) return formula_affine(model->formulas, type_of(fn, value), evolution, nullptr, value);
   switch (opcode_of(fn, value)) {
   case OP_LOAD: return translate_load(translator, value, mask);
   case OP_GEP: return translate_address(translator, value);
@@ -296,7 +296,7 @@ Model model_copy(const Model *model) {
 }
 
 FormulaSet model_updates(const Model *model) {
-  FormulaSet used = {0};
+  FormulaSet used = {};
   for (uint32_t i = 0; i < model->states.count; i++)
     formula_set_add(model->formulas, &used, model->states.items[i].next);
   return used;
@@ -345,7 +345,7 @@ static void unmask_covered_loads(Model *model) {
     Formula paths = load->mask ? formula_or(all, earlier ? all->rows.items[earlier] : all->never, load->mask)
                                : all->always;
     map_set(all->arena, &coverage.masks, place_key(load), paths->id);
-    has_mask |= load->mask != NULL;
+    has_mask |= load->mask != nullptr;
   }
   if (has_mask)
     model_rewrite(model, &(Rewriter){.all = all, .replace = unmask_if_covered, .state = &coverage});
@@ -355,7 +355,7 @@ static void unmask_covered_loads(Model *model) {
 
 static const char *obstacle_in(const Function *fn, Value value) {
   Opcode op = opcode_of(fn, value);
-  if (is_mere_hint(fn, value)) return NULL;
+  if (is_mere_hint(fn, value)) return nullptr;
   if (is_call(fn, value) && !intrinsic_has(intrinsic_of(fn, value), INTRINSIC_IS_LANEWISE))
     return "it calls a function; make the function visible for inlining, or for a math function use "
            "-fno-math-errno";
@@ -370,7 +370,7 @@ static const char *obstacle_in(const Function *fn, Value value) {
     if (type != TYPE_VOID && type != TYPE_LABEL && !is_lane_type(fn->module, type))
       return "it works on a type that vectors cannot hold";
   }
-  return NULL;
+  return nullptr;
 }
 
 /* A quick look that spares most loops the analysis. */
@@ -419,7 +419,7 @@ static bool is_parallel(const Model *model) {
 static void count_iterations(Model *model, const LoopCounts *counts) {
   Expressions *expressions = model_expressions(model);
   uint32_t width = type_width(model->fn->module, model->index_type), counted = 0;
-  const LoopExit *final = NULL;
+  const LoopExit *final = nullptr;
   for (uint32_t i = 0; i < counts->exit_count; i++) {
     const LoopExit *exit = &counts->exits[i];
     if (!exit_is_counted(model, exit)) continue;

@@ -57,8 +57,7 @@ static uint64_t unsigned_bound(const Formulas *all, Formula formula, uint32_t de
   if (!formula_is(formula, OP_ADD) && !formula_is(formula, OP_MUL)) return any;
   uint64_t a = unsigned_bound(all, formula->operands[0], depth + 1),
            b = unsigned_bound(all, formula->operands[1], depth + 1);
-  bool overflows = formula_is(formula, OP_ADD) ? __builtin_add_overflow(a, b, &bound)
-                                               : __builtin_mul_overflow(a, b, &bound);
+  bool overflows = formula_is(formula, OP_ADD) ? ckd_add(&bound, a, b) : ckd_mul(&bound, a, b);
   return overflows ? any : MIN(bound, any);
 }
 
@@ -83,7 +82,7 @@ static Formula redo_in(Narrower *narrower, Formula formula, Type type) {
                                                             : formula->operands[i];
   operation.flags = 0;
   if (operation.op != OP_ICMP) operation.type = type;
-  return formula_operation(narrower->all, operation, operands, formula->operand_count, NULL);
+  return formula_operation(narrower->all, operation, operands, formula->operand_count, nullptr);
 }
 
 /* The bits of its operands that decide the low `width` bits of the result; more than any if that is unknown.

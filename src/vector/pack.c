@@ -193,7 +193,7 @@ static bool dies(const Function *fn, const Map *dead, Value value) {
 
 int pack_gain(const PackTree *tree, const Value *roots, uint32_t root_count) {
   const Packer *packer = tree->packer;
-  Map dead = {0}, gathered = {0};
+  Map dead = {}, gathered = {};
   int gain = 0;
   for (uint32_t i = 0; i < root_count; i++) map_set(packer->arena, &dead, roots[i], true);
   for (uint32_t i = 0; i < tree->packs.count; i++) {

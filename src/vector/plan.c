@@ -36,8 +36,8 @@ static void collect_for_group(Plan *plan, const Group *group) {
     formula_set_add(all, &sets->body, group->guard);
   formula_set_add(all, &sets->body, group->input);
   formula_set_add(all, &sets->body, group->second_input);
-  formula_set_add(all, &sets->body, group->stops_at_nan ? group->key : NULL);
-  formula_set_add(all, &sets->tested, group->stops_at_nan ? group->key : NULL);
+  formula_set_add(all, &sets->body, group->stops_at_nan ? group->key : nullptr);
+  formula_set_add(all, &sets->tested, group->stops_at_nan ? group->key : nullptr);
   plan->may_stop |= group->stops_at_nan || group->waits_for_number;
   plan->reenters |= (group->stops_at_nan || group->waits_for_number) && plan->target.name;
   if (!group->needs_search) return;
@@ -54,7 +54,7 @@ static void collect_formulas(Plan *plan) {
   const Model *model = plan->model;
   Formulas *all = model->formulas;
   Formula stops = plan->strategies.stops;
-  plan->evaluated = (Evaluated){0};
+  plan->evaluated = (Evaluated){};
   plan->may_stop = stops != all->never || model->awaited.count;
   plan->reenters = plan->strategies.quiet || model->awaited.count;
   formula_set_add(all, &plan->evaluated.body, stops);
@@ -249,7 +249,7 @@ static const Stream *stream_to_align(const Plan *plan) {
   if (plan->tail == TAIL_SCALAR || plan->memory.loads_late ||
       plan->model->most_iterations < 2 * shortest_aligned_run(plan) ||
       plan->target.register_bits <= SEGMENT_BITS)
-    return NULL;
+    return nullptr;
 
   for (uint32_t i = 0; i < plan->memory.streams.count; i++) {
     const Stream *stream = plan->memory.streams.items[i];
@@ -258,9 +258,9 @@ static const Stream *stream_to_align(const Plan *plan) {
     bool is_wide = bits > SEGMENT_BITS && bits <= plan->target.register_bits;
     if (stream_is_contiguous(stream) && is_power_of_two(stream->factor) && leader->stride > 0 &&
         leader->is_in_body && is_wide)
-      return starts_aligned(plan, leader) ? NULL : stream;
+      return starts_aligned(plan, leader) ? nullptr : stream;
   }
-  return NULL;
+  return nullptr;
 }
 
 /* Shuffles are quickest within a segment of the register. Where all streams are pairs, and no lane needs its

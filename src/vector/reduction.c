@@ -94,11 +94,11 @@ static bool read_link(const Chain *chain, Formula formula, Link *link) {
     Operation product = {.op = OP_FMUL, .flags = operation.flags | FLAG_CONTRACT, .type = operation.type},
               sum = product;
     sum.op = OP_FADD;
-    *link = (Link){sum, operands[2], formula_operation(all, product, operands, 2, NULL)};
+    *link = (Link){sum, operands[2], formula_operation(all, product, operands, 2, nullptr)};
   } else if (operation.op == OP_SUB) {
     Formula zero = formula_constant(all, constant_zero(all->fn->module, operation.type));
     Formula negated = formula_operation(all, (Operation){.op = OP_SUB, .type = operation.type},
-                                        (Formula[]){zero, operands[1]}, 2, NULL);
+                                        (Formula[]){zero, operands[1]}, 2, nullptr);
     *link = (Link){{.op = OP_ADD, .type = operation.type}, operands[0], negated};
   } else if (operation.op == OP_FSUB) {
     operation.op = OP_FADD;
@@ -123,33 +123,34 @@ static bool find_combiner(Chain *chain, Formula formula) {
 static Formula contribution(Chain *chain, Formula formula) {
   Formulas *all = chain->all;
   if (formula == chain->self) return chain->identity;
-  if (!chain->fuel) return NULL;
+  if (!chain->fuel) return nullptr;
   chain->fuel--;
   if (formula_is(formula, OP_SELECT)) {
     Formula if_true = contribution(chain, formula->operands[1]),
             if_false = contribution(chain, formula->operands[2]);
-    if (!if_true || !if_false || formula->operands[0]->states & chain->self->states) return NULL;
+    if (!if_true || !if_false || formula->operands[0]->states & chain->self->states) return nullptr;
     chain->combiner.may_skip |= if_true == chain->identity || if_false == chain->identity;
     return formula_select(all, formula->operands[0], if_true, if_false);
   }
   Link link;
   Combiner own;
-  if (!read_link(chain, formula, &link) || !combiner_for(all->fn->module, link.operation, &own)) return NULL;
-  if (!operation_equal(own.operation, chain->combiner.operation)) return NULL;
+  if (!read_link(chain, formula, &link) || !combiner_for(all->fn->module, link.operation, &own))
+    return nullptr;
+  if (!operation_equal(own.operation, chain->combiner.operation)) return nullptr;
   Formula earlier = contribution(chain, link.earlier);
   chain->combiner.operation.flags &= own.operation.flags;
-  if (!earlier || earlier == chain->identity) return earlier ? link.input : NULL;
+  if (!earlier || earlier == chain->identity) return earlier ? link.input : nullptr;
   /* Two inputs of `maxnum` that meet before the guard sees them could hide a signaling NaN. */
   bool is_maxnum = own.reduction == INTRINSIC_REDUCE_FMAX || own.reduction == INTRINSIC_REDUCE_FMIN;
-  if (is_maxnum && !(own.operation.flags & FLAG_NNAN)) return NULL;
-  return formula_operation(all, own.operation, (Formula[]){earlier, link.input}, 2, NULL);
+  if (is_maxnum && !(own.operation.flags & FLAG_NNAN)) return nullptr;
+  return formula_operation(all, own.operation, (Formula[]){earlier, link.input}, 2, nullptr);
 }
 
 /* A flag that stays set is an `or`, and one that stays clear an `and`, however that is spelled. The scalar
  * loop may have ignored a poison input once the flag was decided, hence the freeze. */
 static bool match_flag(const Model *model, const State *state, Group *group) {
   Formulas *all = model->formulas;
-  Formula values[MAX_STATES] = {0}, given[2];
+  Formula values[MAX_STATES] = {}, given[2];
   for (uint32_t truth = 0; truth < 2; truth++) {
     values[state->self->number] = truth ? all->always : all->never;
     given[truth] = formula_substitute(all, state->next, values);

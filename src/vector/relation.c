@@ -19,7 +19,7 @@ static const Extremum extrema[] = {
 static const Extremum *extremum_of(Formula formula) {
   for (size_t i = 0; formula_is(formula, OP_CALL) && i < COUNT_OF(extrema); i++)
     if (extrema[i].intrinsic == formula->operation.intrinsic) return &extrema[i];
-  return NULL;
+  return nullptr;
 }
 
 Predicate extremum_order(Formula formula) {

@@ -17,7 +17,7 @@ static Model reshaped_copy(const Model *model) {
 
 static uint64_t saturating_product(uint64_t a, uint64_t b) {
   uint64_t product;
-  return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
+  return ckd_mul(&product, a, b) ? UINT64_MAX : product;
 }
 
 /* The bytes by which an access that runs in every iteration advances, or 0. Such an access also shows that
@@ -75,7 +75,7 @@ static Formula shift(void *state, Formula formula) {
                      formula->evolution.step};
   if (reroller->divides) moved.step = expression_constant(expressions, moved.step->width, step);
   reroller->has_failed |= !moved.start;
-  return moved.start ? formula_affine(all, formula_type(formula), moved, NULL, NO_VALUE) : formula;
+  return moved.start ? formula_affine(all, formula_type(formula), moved, nullptr, NO_VALUE) : formula;
 }
 
 /* A load is late if it is what another load becomes in the second copy. */
@@ -87,7 +87,7 @@ static void mark_late_formulas(Reroller *reroller) {
   reroller->copy = 1;
   for (uint32_t i = 0; i < reroller->used.members.count; i++) {
     Formula formula = reroller->used.members.items[i];
-    Formula successor = load_stride(formula) ? formula_rewrite(&second, formula) : NULL;
+    Formula successor = load_stride(formula) ? formula_rewrite(&second, formula) : nullptr;
     if (successor && successor->id < limit) reroller->is_late[successor->id] = true;
   }
   for (uint32_t i = 0; i < reroller->used.members.count; i++) {
@@ -101,7 +101,7 @@ static void mark_late_formulas(Reroller *reroller) {
 static Formula after_first_copy(const Reroller *reroller, const State *state) {
   Formula formula = state->next;
   while (formula && reroller->is_late[formula->id]) {
-    Formula earlier = NULL;
+    Formula earlier = nullptr;
     for (uint32_t i = formula_is(formula, OP_SELECT); i < formula->operand_count; i++)
       if (formula->operands[i]->states & state->self->states &&
           formula_type(formula->operands[i]) == formula_type(formula))
@@ -114,7 +114,7 @@ static Formula after_first_copy(const Reroller *reroller, const State *state) {
 static bool is_copy_of(const Function *fn, Rewriter *rewriter, const Store *copy, const Store *first) {
   return copy->address == formula_rewrite(rewriter, first->address) &&
          copy->value == formula_rewrite(rewriter, first->value) &&
-         copy->mask == (first->mask ? formula_rewrite(rewriter, first->mask) : NULL) &&
+         copy->mask == (first->mask ? formula_rewrite(rewriter, first->mask) : nullptr) &&
          stores_are_alike(fn, copy->instruction, first->instruction);
 }
 
@@ -153,7 +153,7 @@ static void count_access(Census *census, Formula address, Formula mask) {
 
 /* How many stores, or else loads, go where the first one does. */
 static uint32_t count_copies(const Model *model, const FormulaSet *used) {
-  Census census = {0};
+  Census census = {};
   for (uint32_t i = 0; i < model->stores.count; i++)
     count_access(&census, model->stores.items[i].address, model->stores.items[i].mask);
   for (uint32_t i = 0; !model->stores.count && i < used->members.count; i++)
@@ -183,7 +183,7 @@ bool model_reroll(const Model *model, Model *rerolled) {
 
   *rerolled = reshaped_copy(model);
   reroller.copy = 0;
-  reroller.states = NULL;
+  reroller.states = nullptr;
   reroller.divides = true;
   reroller.has_mixed_metadata = has_merged_load(model->formulas);
   rerolled->stores.count = reroller.stores_per_copy;
@@ -225,7 +225,7 @@ static Formula spread_over_rows(void *state, Formula formula) {
   Expression row_length = expression_resize(expressions, inner->iterations, along.step->width, AS_UNSIGNED);
   bool is_contiguous = across.step == expression_multiply(expressions, along.step, row_length);
   return formula_affine(all, formula_type(formula), (Evolution){across.start, along.step},
-                        is_contiguous ? NULL : across.step, NO_VALUE);
+                        is_contiguous ? nullptr : across.step, NO_VALUE);
 }
 
 /* Whether the outer loop does nothing but run the inner one, once in each of its iterations. */

@@ -8,7 +8,7 @@ static Value hits_in(Emitter *emitter, const Search *search, Window window) {
   Function *fn = emitter->fn;
   Builder *builder = &emitter->builder;
 
-  Widener widener = widener_start(emitter, window, NULL);
+  Widener widener = widener_start(emitter, window, nullptr);
   Value hits = widen(&widener, search->guard)[0];
   if (search->target) {
     Value keys = widen(&widener, search->key)[0],
@@ -70,7 +70,7 @@ static void skip_misses(Emitter *emitter, const Search *search, Value *at) {
                   emit_compare(emitter, ICMP_ULE, emit_binary(emitter, OP_SUB, *at, emitter->begin), step),
                   &done, at, "vector.glance");
   window.index = emit_binary(emitter, OP_SUB, *at, step);
-  Widener widener = widener_start(emitter, window, NULL);
+  Widener widener = widener_start(emitter, window, nullptr);
   Value hits = lanes_passing(&widener, search->guard, NO_VALUE);
   repeat_close(emitter, &header, &window.index, emit_any(emitter, hits), "vector.near");
   landing_jump(emitter, &done, at);
@@ -101,7 +101,7 @@ Found emit_search(Emitter *emitter, const Search *search) {
   bool is_one_window = value_as_unsigned(fn, search->end, &end) && end <= window.lanes;
   Value at = search->from, is_last;
   if (is_one_window) at = search->is_backward ? search->end : emitter->begin;
-  Landing header = is_one_window ? (Landing){0} : repeat_open(emitter, "vector.search", &at, 1);
+  Landing header = is_one_window ? (Landing){} : repeat_open(emitter, "vector.search", &at, 1);
   Value from = at,
         hits = (search->is_backward ? look_backward : look_forward)(emitter, search, window, &at, &is_last);
   Found found = {emit_compare(emitter, ICMP_NE, hits, value_zero(fn, type_of(fn, hits))), NO_VALUE};

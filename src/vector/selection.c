@@ -47,7 +47,7 @@ static void fill_column(Candidate *candidate, Relation relation) {
                            {ranks[relation][0], ranks[relation][1]},
                            false};
   for (uint32_t i = 0; i < model->states.count; i++)
-    candidate->next[relation][i] = candidate->members & state_bit(i) ? model->states.items[i].next : NULL;
+    candidate->next[relation][i] = candidate->members & state_bit(i) ? model->states.items[i].next : nullptr;
   assume(&assumption, candidate->next[relation], model->states.count);
   candidate->leaves[relation] = candidate->exits;
   if (candidate->exits->states & candidate->members) assume(&assumption, &candidate->leaves[relation], 1);
@@ -58,7 +58,7 @@ static void fill_column(Candidate *candidate, Relation relation) {
 static bool split_update(Formulas *all, Formula next, Formula self, Formula *guard, Formula *payload,
                          uint32_t *fuel) {
   *guard = next == self ? all->never : all->always;
-  *payload = next == self ? NULL : next;
+  *payload = next == self ? nullptr : next;
   if (next == self || !next->states) return true;
   if (!formula_is(next, OP_SELECT) || next->operands[0]->states || !*fuel) return false;
   --*fuel;
@@ -299,7 +299,7 @@ bool may_flush_inputs(const Function *fn, Type type) {
 static bool try_selection(Candidate *candidate, Permissions permissions, Strategies *strategies) {
   Relation end = predicate_is_float(candidate->family) ? RELATION_COUNT : KEY_NAN;
   for (Relation relation = KEY_LESS; relation < end; relation++) fill_column(candidate, relation);
-  Reading reading = {0};
+  Reading reading = {};
   return read_ordered_columns(candidate, &reading) && adopt(candidate, &reading, permissions, strategies);
 }
 

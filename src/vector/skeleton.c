@@ -70,7 +70,7 @@ static Value emit_conflicts(Skeleton *skeleton) {
   }
   if (emitter->model->precondition) {
     Value holds =
-        evaluate(emitter, emitter->model->precondition, NO_VALUE, skeleton->start + POINT_STATES, NULL);
+        evaluate(emitter, emitter->model->precondition, NO_VALUE, skeleton->start + POINT_STATES, nullptr);
     conflicts = emit_binary(emitter, OP_OR, conflicts, build_not(&emitter->builder, holds));
   }
   /* The address of an access that never runs may be poison. */
@@ -127,7 +127,7 @@ static Value emit_unfit(Emitter *emitter) {
   for (uint32_t i = 0; i < plan->strategies.groups.count; i++) {
     const Group *group = &plan->strategies.groups.items[i];
     if (!group->waits_for_number) continue;
-    Value held = evaluate(emitter, group->held, NO_VALUE, emitter->entering, NULL);
+    Value held = evaluate(emitter, group->held, NO_VALUE, emitter->entering, nullptr);
     is_unfit = emit_binary(emitter, OP_OR, is_unfit,
                            emit_freeze(emitter, emit_compare(emitter, FCMP_UNO, held, held)));
   }
@@ -166,7 +166,7 @@ static void write_cells(Emitter *emitter, Value end, const Value *states) {
     Value is_written = cell->is_written->states ? emit_freeze(emitter, states[cell->is_written->number])
                                                 : has_run(emitter, end);
     Fork fork;
-    if (!fork_open(emitter, &fork, is_written, "vector.cell", NULL, 0)) continue;
+    if (!fork_open(emitter, &fork, is_written, "vector.cell", nullptr, 0)) continue;
     build_store(&emitter->builder, states[cell->contents->number], cell->pointer, cell->align_log2);
     fork_close(emitter, &fork);
   }
@@ -285,7 +285,7 @@ static void emit_replay(Skeleton *skeleton, Block preheader) {
 static Value skip_to_last_restart(Emitter *emitter, Value index) {
   Formula restart = emitter->plan->strategies.restart;
   Value last = emit_binary(emitter, OP_SUB, emitter->limit, emit_index(emitter, 1));
-  Value is_last_one = emit_freeze(emitter, evaluate(emitter, restart, last, NULL, NULL));
+  Value is_last_one = emit_freeze(emitter, evaluate(emitter, restart, last, nullptr, nullptr));
   Fork fork;
   if (fork_open(emitter, &fork, build_not(&emitter->builder, is_last_one), "vector.restart", &index, 1)) {
     Found found = emit_search(

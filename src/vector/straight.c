@@ -126,7 +126,7 @@ static bool is_link(const Function *fn, Value value, Combiner *combiner) {
 static bool continues_chain(const Function *fn, Value value, Value user, Combiner *own) {
   return opcode_of(fn, value) == opcode_of(fn, user) && intrinsic_of(fn, value) == intrinsic_of(fn, user) &&
          has_one_use(fn, value) && block_of(fn, value) == block_of(fn, user) && is_link(fn, value, own) &&
-         is_link(fn, user, &(Combiner){0});
+         is_link(fn, user, &(Combiner){});
 }
 
 static Value build_link(Builder *builder, Operation operation, Value a, Value b) {
@@ -137,8 +137,8 @@ static Value build_link(Builder *builder, Operation operation, Value a, Value b)
 /* Reduces the longest run of leaves whose loads are neighbours, and chains the others on. */
 static bool pack_chain(Packer *packer, Value root, Combiner combiner) {
   Function *fn = packer->fn;
-  ValueArray links = {0};
-  Array(Placed) leaves = {0};
+  ValueArray links = {};
+  Array(Placed) leaves = {};
   array_push(packer->arena, &links, root);
   for (uint32_t i = 0; i < 2 * links.count; i++) {
     Value input = operand(fn, links.items[i / 2], i % 2);
@@ -147,7 +147,7 @@ static bool pack_chain(Packer *packer, Value root, Combiner combiner) {
       combiner.operation.flags &= own.operation.flags;
       array_push(packer->arena, &links, input);
     } else {
-      array_push(packer->arena, &leaves, (Placed){input, type_of(fn, leading_load(fn, input)), {0}, i});
+      array_push(packer->arena, &leaves, (Placed){input, type_of(fn, leading_load(fn, input)), {}, i});
     }
   }
   if (leaves.count < SHORTEST_CHAIN) return false;
@@ -267,8 +267,8 @@ static bool may_end_chain(const Function *fn, Value value, Combiner *combiner) {
 
 static bool pack_block(Packer *packer) {
   Function *fn = packer->fn;
-  Array(Placed) stores = {0};
-  ValueArray seeds = {0};
+  Array(Placed) stores = {};
+  ValueArray seeds = {};
   uint32_t position = 0, loads = 0;
   FOR_EACH_INSTRUCTION (value, fn, packer->block) {
     Opcode op = opcode_of(fn, value);

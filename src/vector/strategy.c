@@ -56,12 +56,12 @@ static Formula condition_of_change(Formulas *all, Formula formula, Formula self,
   if (formula == self) return all->never;
   if (!formula_is(formula, OP_SELECT) || !*fuel) {
     if (!*other) *other = formula;
-    return *other == formula ? all->always : NULL;
+    return *other == formula ? all->always : nullptr;
   }
   --*fuel;
   Formula if_true = condition_of_change(all, formula->operands[1], self, other, fuel),
           if_false = condition_of_change(all, formula->operands[2], self, other, fuel);
-  return if_true && if_false ? formula_select(all, formula->operands[0], if_true, if_false) : NULL;
+  return if_true && if_false ? formula_select(all, formula->operands[0], if_true, if_false) : nullptr;
 }
 
 /* `guard ? self + 1 : self`, or `self + guard`, or the same on a pointer. Gives the operation that adds. */
@@ -69,18 +69,18 @@ static Formula match_append(const Model *model, const State *state, Group *group
   Formulas *all = model->formulas;
   Module *module = model->fn->module;
   uint32_t fuel = LIMIT_VECTOR_MATCH;
-  Formula bump = NULL, guard = condition_of_change(all, state->next, state->self, &bump, &fuel);
-  if (!guard || !bump) return NULL;
-  group->guard = guard == all->always ? NULL : guard;
+  Formula bump = nullptr, guard = condition_of_change(all, state->next, state->self, &bump, &fuel);
+  if (!guard || !bump) return nullptr;
+  group->guard = guard == all->always ? nullptr : guard;
   if ((!formula_is(bump, OP_ADD) && !formula_is(bump, OP_GEP)) || bump->operands[0] != state->self)
-    return NULL;
+    return nullptr;
   Formula amount = bump->operands[1];
   int64_t count = 1;
   if (!group->guard && formula_is(amount, OP_ZEXT) && formula_type(amount->operands[0]) == TYPE_I1)
     group->guard = amount->operands[0];
   else if (!group->guard || !constant_as_signed(module, formula_as_constant(all, amount), &count))
-    return NULL;
-  if (count < 1 || count > (formula_is(bump, OP_GEP) ? 8 : 1) || group->guard->states) return NULL;
+    return nullptr;
+  if (count < 1 || count > (formula_is(bump, OP_GEP) ? 8 : 1) || group->guard->states) return nullptr;
   if (formula_is(bump, OP_GEP))
     group->bytes_per_step = count * (int64_t)type_size(module, bump->operation.source_type);
   return bump;
@@ -150,14 +150,14 @@ static Formula bits_differ(Formulas *all, Formula a, Formula b) {
 
 /* If the operation can be expected to leave its operand as it is most of the time, that operand. */
 static Formula seldom_changed(Formula formula, Formula self) {
-  if (formula->kind != FORMULA_OPERATION || formula->operand_count != 2) return NULL;
+  if (formula->kind != FORMULA_OPERATION || formula->operand_count != 2) return nullptr;
   bool is_second = formula->operands[1]->states & self->states && !formula_is(formula->operands[1], OP_ZEXT);
   Formula other = formula->operands[!is_second];
   bool is_rare =
       formula_is(formula, OP_ADD)
           ? formula_is(other, OP_ZEXT) && other->states && formula_type(other->operands[0]) == TYPE_I1
           : extremum_order(formula) || formula_is(formula, OP_OR) || formula_is(formula, OP_AND);
-  return is_rare ? formula->operands[is_second] : NULL;
+  return is_rare ? formula->operands[is_second] : nullptr;
 }
 
 /* A condition that holds at least whenever the formula is not the state itself. */

@@ -108,7 +108,7 @@ static inline bool strategy_scans(Strategy strategy) {
   return strategy == STRATEGY_SCAN || strategy == STRATEGY_FILL;
 }
 
-static inline uint32_t first_member(StateSet set) { return (uint32_t)__builtin_ctzll(set); }
+static inline uint32_t first_member(StateSet set) { return trailing_zeros(set); }
 static inline bool is_single_state(StateSet set) { return is_power_of_two(set); }
 const Group *group_of(const Strategies *strategies, uint32_t state);
 void strategies_add(const Model *model, Strategies *strategies, Group group);

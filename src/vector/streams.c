@@ -86,7 +86,7 @@ static bool element_distance(const Transfer *first, const Transfer *other, int64
 /* Gathers the stride's worth of accesses from the lowest one near `seed`. Stores must leave no gap. */
 static bool gather_interleaved(const Model *model, Memory *memory, Transfer *seed, Stream *stream) {
   uint32_t factor = (uint32_t)(seed->stride / seed->size), count = 0;
-  Transfer *slots[LIMIT_INTERLEAVE_FACTOR] = {0};
+  Transfer *slots[LIMIT_INTERLEAVE_FACTOR] = {};
   int64_t lowest = 0, elements;
   for (uint32_t i = 0; i < memory->transfers.count; i++)
     if (element_distance(seed, memory->transfers.items[i], &elements) && elements > -(int64_t)factor)
@@ -98,7 +98,7 @@ static bool gather_interleaved(const Model *model, Memory *memory, Transfer *see
         !slots[elements - lowest])
       slots[elements - lowest] = other;
   }
-  for (uint32_t slot = 0; slot < factor; slot++) count += slots[slot] != NULL;
+  for (uint32_t slot = 0; slot < factor; slot++) count += slots[slot] != nullptr;
   bool ends_in_gap = !slots[factor - 1];
   if ((seed->is_store && count < factor) || (ends_in_gap && model->is_reshaped)) return false;
   memory->reads_next_iteration |= ends_in_gap;
@@ -122,12 +122,12 @@ static bool describe_append(const Model *model, const Strategies *strategies, Tr
   store->stride = store->size;
   Value first_end = known_start(model, index);
   store->mask = group_of(strategies, index)->guard;
-  store->start = first_end ? expression_of(evolutions, first_end) : NULL;
+  store->start = first_end ? expression_of(evolutions, first_end) : nullptr;
   if (address->kind == FORMULA_STATE || !store->start) return true;
   Expression base = expression_of(evolutions, address->operands[0]->value);
   Signedness signedness = formula_is(address->operands[1], OP_ZEXT) ? AS_UNSIGNED : AS_SIGNED;
   Expression first =
-      base ? expression_resize(&evolutions->expressions, store->start, base->width, signedness) : NULL;
+      base ? expression_resize(&evolutions->expressions, store->start, base->width, signedness) : nullptr;
   store->start = expression_add_multiple(&evolutions->expressions, base, store->size, first);
   return true;
 }
@@ -211,7 +211,7 @@ static void add_cell(const Model *model, Memory *memory, const Cell *cell) {
 
 bool find_streams(Model *model, const Strategies *strategies, const Target *target,
                   const Evaluated *evaluated, Memory *memory) {
-  *memory = (Memory){0};
+  *memory = (Memory){};
   for (uint32_t i = 0; i < model->stores.count; i++) {
     const Store *store = &model->stores.items[i];
     add_transfer(model, memory,
@@ -232,7 +232,7 @@ bool find_streams(Model *model, const Strategies *strategies, const Target *targ
     Transfer *transfer = memory->transfers.items[i];
     if (transfer->mask && !transfer->is_store && !is_sanitized(model->fn) &&
         is_always_readable(model, transfer))
-      transfer->mask = NULL;
+      transfer->mask = nullptr;
   }
   for (uint32_t i = 0; i < memory->transfers.count; i++)
     if (!memory->transfers.items[i]->stream)

@@ -29,11 +29,12 @@ static bool read_request(const PassContext *context, const Function *fn, const T
   const PassOptions *options = context->options;
   bool has_switch;
   bool is_enabled = hinted_number(module, id, "llvm.loop.vectorize.enable", &has_switch);
-  uint32_t lanes = hinted_number(module, id, "llvm.loop.vectorize.width", NULL);
-  uint32_t parts = hinted_number(module, id, "llvm.loop.interleave.count", NULL);
+  uint32_t lanes = hinted_number(module, id, "llvm.loop.vectorize.width", nullptr);
+  uint32_t parts = hinted_number(module, id, "llvm.loop.interleave.count", nullptr);
   if (!lanes) lanes = options->force_vector_width;
   if (options->force_vector_interleave) parts = options->force_vector_interleave;
-  if ((has_switch && !is_enabled) || lanes == 1 || hinted_number(module, id, "llvm.loop.isvectorized", NULL))
+  if ((has_switch && !is_enabled) || lanes == 1 ||
+      hinted_number(module, id, "llvm.loop.isvectorized", nullptr))
     return false;
   *request = (Request){
       .lanes = is_power_of_two(lanes) && lanes <= MAX_LANES ? lanes : 0,
@@ -143,10 +144,10 @@ bool vectorize_loops(PassContext *context, Function *fn) {
   if (function_has(fn, ATTRIBUTE_STRICTFP) || fn->module->layout->is_big_endian ||
       !loops_of(context, fn)->count)
     return false;
-  Vectorizer vectorizer = {context, fn, target_of(fn), NULL};
+  Vectorizer vectorizer = {context, fn, target_of(fn), nullptr};
   analyze_function(&vectorizer);
   const Loops *forest = vectorizer.evolutions->forest;
-  Array(Candidate) candidates = {0};
+  Array(Candidate) candidates = {};
   for (uint32_t i = 0; i < forest->count; i++) {
     const Loop *loop = forest->loops[i];
     if (loop->first_child) continue;
@@ -160,7 +161,7 @@ bool vectorize_loops(PassContext *context, Function *fn) {
 
   for (Candidate *candidate = candidates.items; candidate < candidates.items + candidates.count;
        candidate++) {
-    if (!put_in_form(&vectorizer, candidate->plan->model->loop)) candidate->plan = NULL;
+    if (!put_in_form(&vectorizer, candidate->plan->model->loop)) candidate->plan = nullptr;
   }
   analyze_function(&vectorizer);
   for (Candidate *candidate = candidates.items; candidate < candidates.items + candidates.count;
@@ -168,7 +169,7 @@ bool vectorize_loops(PassContext *context, Function *fn) {
     Block formed = candidate->plan ? candidate->plan->model->loop->header : NO_BLOCK;
     if (!formed || !find_plan(&vectorizer, candidate, formed != candidate->header) ||
         candidate->plan->model->loop->header != formed)
-      candidate->plan = NULL;
+      candidate->plan = nullptr;
   }
   for (Candidate *candidate = candidates.items; candidate < candidates.items + candidates.count;
        candidate++) {

@@ -15,8 +15,8 @@ typedef struct Latch {
 
 static Formula tested_state(const Formulas *all, Formula test) {
   if (formula_is(test, OP_ICMP))
-    return formula_as_constant(all, test->operands[1]) ? test->operands[0] : NULL;
-  return formula_type(test) == TYPE_I1 ? test : NULL;
+    return formula_as_constant(all, test->operands[1]) ? test->operands[0] : nullptr;
+  return formula_type(test) == TYPE_I1 ? test : nullptr;
 }
 
 /* `always` or `never`, if it is known what the test says of this value of the state. */
@@ -26,10 +26,10 @@ static Formula outcome_for(const Latch *latch, Formula value) {
   Predicate predicate = latch->test->operation.predicate;
   Formula bound = latch->test->operands[1];
   if (formula_as_constant(all, value)) return formula_compare(all, predicate, value, bound);
-  if (value->kind != FORMULA_AFFINE || !value->value || !has_facts(all->fn, value->value)) return NULL;
+  if (value->kind != FORMULA_AFFINE || !value->value || !has_facts(all->fn, value->value)) return nullptr;
   Truth truth =
       facts_compare(predicate, value_facts(all->fn, value->value), value_facts(all->fn, bound->value));
-  return truth == NOT_KNOWN ? NULL : truth == KNOWN_TRUE ? all->always : all->never;
+  return truth == NOT_KNOWN ? nullptr : truth == KNOWN_TRUE ? all->always : all->never;
 }
 
 static bool keeps_outcome(const Latch *latch, Formula next, uint32_t *fuel) {
@@ -46,10 +46,10 @@ static Formula assume_outcome(void *state, Formula formula) {
 
 static bool try_latch(Model *model, Formula test) {
   Formulas *all = model->formulas;
-  Latch latch = {all, test, tested_state(all, test), NULL};
+  Latch latch = {all, test, tested_state(all, test), nullptr};
   if (!latch.self || latch.self->kind != FORMULA_STATE) return false;
   Value start = known_start(model, latch.self->number);
-  Formula at_first = start ? outcome_for(&latch, formula_invariant(all, start)) : NULL;
+  Formula at_first = start ? outcome_for(&latch, formula_invariant(all, start)) : nullptr;
   if (at_first != all->always && at_first != all->never) return false;
   latch.outcome = formula_not(all, at_first);
   Rewriter rewriter = {.all = all, .replace = assume_outcome, .state = &latch};

@@ -87,7 +87,7 @@ static Value evaluate_once(Evaluator *evaluator, Formula formula) {
   Emitter *emitter = evaluator->emitter;
   if (formula->kind == FORMULA_INVARIANT) return formula->value;
   if (formula->kind == FORMULA_STATE) return evaluator->states[formula->number];
-  Value value = map_get(&evaluator->done, formula->id), operands[MAX_FORMULA_OPERANDS] = {0};
+  Value value = map_get(&evaluator->done, formula->id), operands[MAX_FORMULA_OPERANDS] = {};
   if (value) return value;
   Value mask =
       formula->mask && formula->mask != evaluator->known ? evaluate_once(evaluator, formula->mask) : NO_VALUE;
@@ -162,7 +162,7 @@ static Parts widen_operation(Widener *widener, Formula formula) {
                     : widen(widener, formula->operands[i]);
   Value *parts = new_parts(widener);
   for (uint32_t part = 0; part < widener->window.parts; part++) {
-    Value operands[MAX_FORMULA_OPERANDS] = {0};
+    Value operands[MAX_FORMULA_OPERANDS] = {};
     for (uint32_t i = 0; i < formula->operand_count; i++) operands[i] = inputs[i][part];
     if (formula->may_trap)
       operands[1] = safe_divisor(emitter, operands[1], widen_mask(widener, formula->mask, part));

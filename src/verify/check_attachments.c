@@ -209,7 +209,7 @@ static const struct AttachmentRule {
 } attachment_rules[FIXED_ATTACHMENT_COUNT] = {
     [ATTACHMENT_TBAA] = {check_access_tag, ON_ACCESS | ON_VA_ARG, false},
     [ATTACHMENT_FPMATH] = {check_accuracy, 0, false},
-    [ATTACHMENT_RANGE] = {NULL, ON_LOAD | ON_CALL, false},
+    [ATTACHMENT_RANGE] = {nullptr, ON_LOAD | ON_CALL, false},
     [ATTACHMENT_ALIAS_SCOPE] = {check_scope_list, 0, false},
     [ATTACHMENT_NOALIAS] = {check_scope_list, 0, false},
     [ATTACHMENT_NONNULL] = {check_empty, ON_LOAD, true},
@@ -217,7 +217,7 @@ static const struct AttachmentRule {
     [ATTACHMENT_DEREFERENCEABLE_OR_NULL] = {check_byte_count, ON_LOAD | ON_INTTOPTR, true},
     [ATTACHMENT_NOFREE] = {check_empty, ON_INTTOPTR, true},
     [ATTACHMENT_ALIGN] = {check_alignment, ON_LOAD, true},
-    [ATTACHMENT_INVARIANT_GROUP] = {NULL, ON_LOAD | ON_STORE, false},
+    [ATTACHMENT_INVARIANT_GROUP] = {nullptr, ON_LOAD | ON_STORE, false},
     [ATTACHMENT_ACCESS_GROUP] = {check_access_groups, 0, false},
     [ATTACHMENT_ANNOTATION] = {check_annotations, 0, false},
     [ATTACHMENT_MEMPROF] = {check_memory_profile, ON_CALL, false},

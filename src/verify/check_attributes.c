@@ -5,7 +5,15 @@
 
 /* Parameters and results */
 
-typedef SMALL_ENUM TypeNeed { ANY_TYPE, A_VALUE, AN_INTEGER, INTEGERS, A_POINTER, POINTERS, FLOATS } TypeNeed;
+typedef enum TypeNeed : uint8_t {
+  ANY_TYPE,
+  A_VALUE,
+  AN_INTEGER,
+  INTEGERS,
+  A_POINTER,
+  POINTERS,
+  FLOATS
+} TypeNeed;
 
 static const char *const need_descriptions[] = {
     [A_VALUE] = "a value",     [AN_INTEGER] = "an integer", [INTEGERS] = "integers",
@@ -60,7 +68,7 @@ static const char *keyword(AttributeKind kind) { return attribute_table[kind].ke
 
 static void check_exclusions(Verifier *verifier, AttributeSet set) {
   for (size_t row = 0; row < COUNT_OF(exclusive_kinds); row++) {
-    const AttributeKind *found = NULL;
+    const AttributeKind *found = nullptr;
     for (const AttributeKind *kind = exclusive_kinds[row]; *kind; kind++) {
       if (!attributes_have(verifier->module, set, *kind)) continue;
       require(verifier, !found, "'%s' and '%s' exclude each other", keyword(*found), keyword(*kind));

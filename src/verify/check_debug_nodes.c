@@ -21,16 +21,16 @@
   (A_SCOPE | A_VARIABLE | A_TEMPLATE_PARAMETER | KIND(GENERIC) | KIND(SUBRANGE) | KIND(GENERIC_SUBRANGE) |   \
    KIND(ENUMERATOR) | KIND(LABEL) | KIND(OBJC_PROPERTY) | KIND(IMPORTED_ENTITY))
 /* The field is null or a tuple, and the set is that of its operands. */
-#define LIST_OF (UINT64_C(1) << 63)
+constexpr uint64_t LIST_OF = UINT64_C(1) << 63;
 
-_Static_assert(METADATA_KIND_COUNT < 63, "a set of kinds fits in a word");
+static_assert(METADATA_KIND_COUNT < 63, "a set of kinds fits in a word");
 
 typedef struct Reference {
   uint32_t position;
   uint64_t kinds; /* 0 ends a list. */
 } Reference;
 
-#define REFERENCES(...) ((const Reference[]){__VA_ARGS__, {0}})
+#define REFERENCES(...) ((const Reference[]){__VA_ARGS__, {}})
 
 static const Reference *const references[METADATA_KIND_COUNT] = {
     /* clang-format off */

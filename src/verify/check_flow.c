@@ -144,12 +144,12 @@ void check_body(Verifier *verifier) {
   require(verifier, !block_row(fn, fn->entry)->address, "the entry block cannot have its address taken");
   FOR_EACH_BLOCK (block, fn) check_block_shape(verifier, block);
 
-  verifier->dominators = fn->entry == fn->last_block ? NULL : dominators_compute(fn, scratch);
+  verifier->dominators = fn->entry == fn->last_block ? nullptr : dominators_compute(fn, scratch);
   verifier->is_checked = arena_new(scratch, bool, fn->nodes.count);
-  verifier->case_of = NULL;
+  verifier->case_of = nullptr;
   verifier->exception_type = NO_TYPE;
   verifier->has_pads = verifier->has_convergence_tokens = false;
-  Edges *edges = NULL;
+  Edges *edges = nullptr;
   FOR_EACH_BLOCK (block, fn) {
     if (opcode_of(fn, block_first(fn, block)) == OP_PHI) {
       if (!edges) edges = arena_new(scratch, Edges, fn->blocks.count);

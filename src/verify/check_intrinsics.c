@@ -189,8 +189,7 @@ static void check_deoptimize(Verifier *verifier, Value call) {
           "the result of this intrinsic must be returned at once");
 }
 
-static void check_collected(Verifier *verifier, Value call) {
-  (void)call;
+static void check_collected(Verifier *verifier, Value) {
   require(verifier, function_global(verifier->fn)->garbage_collector,
           "this intrinsic needs a function with 'gc'");
 }
@@ -395,10 +394,7 @@ static void check_escape(Verifier *verifier, Value call) {
             "a function can call this intrinsic only once");
 }
 
-static void note_convergence_control(Verifier *verifier, Value call) {
-  (void)call;
-  verifier->has_convergence_tokens = true;
-}
+static void note_convergence_control(Verifier *verifier, Value) { verifier->has_convergence_tokens = true; }
 
 enum { MAY_BE_INVOKED = 1, IS_VARIADIC = 2 };
 
@@ -418,7 +414,7 @@ static const struct NamedIntrinsic {
     {"llvm.arm.stlex", check_accessed_type, 0, 0},
     {"llvm.arm.strex", check_accessed_type, 0, 0},
     {"llvm.call.preallocated.arg", check_preallocation_token, 0, 1 << 1},
-    {"llvm.call.preallocated.setup", NULL, 0, 1 << 0},
+    {"llvm.call.preallocated.setup", nullptr, 0, 1 << 0},
     {"llvm.call.preallocated.teardown", check_preallocation_token, 0, 0},
     {"llvm.experimental.constrained", check_constrained, 0, 0},
     {"llvm.experimental.convergence", note_convergence_control, 0, 0},
@@ -430,18 +426,18 @@ static const struct NamedIntrinsic {
     {"llvm.experimental.get.vector.length", check_vector_length, 0, 0},
     {"llvm.experimental.guard", check_deoptimization_state, IS_VARIADIC, 0},
     {"llvm.experimental.memset.pattern", check_pattern, 0, 0},
-    {"llvm.experimental.patchpoint", NULL, IS_VARIADIC | MAY_BE_INVOKED, 1 << 0 | 1 << 1 | 1 << 3},
-    {"llvm.experimental.stackmap", NULL, IS_VARIADIC, 1 << 0 | 1 << 1},
+    {"llvm.experimental.patchpoint", nullptr, IS_VARIADIC | MAY_BE_INVOKED, 1 << 0 | 1 << 1 | 1 << 3},
+    {"llvm.experimental.stackmap", nullptr, IS_VARIADIC, 1 << 0 | 1 << 1},
     {"llvm.fptrunc.round", check_static_rounding, 0, 0},
-    {"llvm.frameaddress", NULL, 0, 1 << 0},
+    {"llvm.frameaddress", nullptr, 0, 1 << 0},
     {"llvm.gcread", check_collected, 0, 0},
     {"llvm.gcroot", check_root, 0, 0},
     {"llvm.gcwrite", check_collected, 0, 0},
     {"llvm.get.dynamic.area.offset", check_dynamic_area_offset, 0, 0},
-    {"llvm.invariant.end", NULL, 0, 1 << 1},
-    {"llvm.invariant.start", NULL, 0, 1 << 0},
+    {"llvm.invariant.end", nullptr, 0, 1 << 1},
+    {"llvm.invariant.start", nullptr, 0, 1 << 0},
     {"llvm.localescape", check_escape, IS_VARIADIC, 0},
-    {"llvm.localrecover", NULL, 0, 1 << 2},
+    {"llvm.localrecover", nullptr, 0, 1 << 2},
     {"llvm.matrix.multiply", check_matrix_product, 0, 0},
     {"llvm.matrix.transpose", check_transpose, 0, 0},
     {"llvm.memcpy.element.unordered.atomic", check_atomic_elements, 0, 0},
@@ -452,7 +448,7 @@ static const struct NamedIntrinsic {
     {"llvm.preserve.array.access.index", check_accessed_type, 0, 0},
     {"llvm.preserve.struct.access.index", check_accessed_type, 0, 0},
     {"llvm.reloc.none", check_symbol_name, 0, 0},
-    {"llvm.returnaddress", NULL, 0, 1 << 0},
+    {"llvm.returnaddress", nullptr, 0, 1 << 0},
     {"llvm.sdiv.fix", check_signed_scale, 0, 0},
     {"llvm.smul.fix", check_signed_scale, 0, 0},
     {"llvm.udiv.fix", check_unsigned_scale, 0, 0},
@@ -476,7 +472,7 @@ static const struct NamedIntrinsic *find_named(Verifier *verifier, const GlobalR
       place++;
     map_set(&verifier->arena, &verifier->named_intrinsics, row->name, ++place);
   }
-  return place <= COUNT_OF(named_intrinsics) ? &named_intrinsics[place - 1] : NULL;
+  return place <= COUNT_OF(named_intrinsics) ? &named_intrinsics[place - 1] : nullptr;
 }
 
 /* As in LLVM, a declaration that nothing calls may have any type. */

@@ -48,8 +48,8 @@ static void check_requirement(Verifier *verifier, const Map *values, Metadata pa
 
 static void check_module_flags(Verifier *verifier, MetadataArray flags) {
   const Module *module = verifier->module;
-  Map values = {0};
-  MetadataArray requirements = {0};
+  Map values = {};
+  MetadataArray requirements = {};
   for (uint32_t i = 0; i < flags.count; i++) {
     Metadata flag = verifier->node = flags.items[i];
     Metadata key = metadata_operand(module, flag, 1), value = metadata_operand(module, flag, 2);

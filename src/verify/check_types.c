@@ -42,7 +42,7 @@ static void find_traits(Verifier *verifier, Type root) {
   const Module *module = verifier->module;
   array_extend(&verifier->arena, &verifier->type_traits, module->types.rows.count);
   uint8_t *traits = verifier->type_traits.items;
-  Array(Visit) stack = {0};
+  Array(Visit) stack = {};
   table_push(module->heap, &stack, (Visit){root, 0});
   while (stack.count) {
     Visit *visit = &array_last(&stack);

@@ -47,7 +47,7 @@ typedef struct Verifier {
 } Verifier;
 
 /* The message continues "in function @f: ". */
-_Noreturn void verifier_fail(Verifier *verifier, const char *format, ...) PRINTF_LIKE(2, 3);
+[[noreturn, gnu::format(printf, 2, 3)]] void verifier_fail(Verifier *verifier, const char *format, ...);
 #define require(verifier, condition, ...) ((condition) ? (void)0 : verifier_fail(verifier, __VA_ARGS__))
 
 /* Adds the handle, and returns whether it is new. */

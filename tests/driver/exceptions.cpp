@@ -1,4 +1,4 @@
-// RUN: nanopt-c++ -O2 %s -o %t && %t | FileCheck %s
+// RUN: nanopt-c++ -std=c++23 -O2 %s -o %t && %t | FileCheck %s
 #include <cstdio>
 
 struct Noisy {

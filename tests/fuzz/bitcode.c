@@ -17,8 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static const DiagnosticSink silence;
 
-static void abort_on_error(void *state, const Diagnostic *diagnostic) {
-  (void)state;
+static void abort_on_error(void *, const Diagnostic *diagnostic) {
   if (diagnostic->severity != SEVERITY_ERROR) return;
   fprintf(stderr, "nanopt refuses its own output: %.*s\n", STRING_ARGUMENTS(diagnostic->message));
   abort();
@@ -33,7 +32,7 @@ static bool mutate_soundly(Heap *heap, String bytes, Random *random, Buffer *out
 }
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed) {
-  Heap heap = {0};
+  Heap heap = {};
   Buffer out = {.heap = &heap};
   if (mutate_soundly(&heap, (String){(const char *)data, size}, &(Random){seed}, &out) && out.length <= room)
     memcpy(data, out.bytes, size = out.length);
@@ -44,7 +43,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   String bytes = {(const char *)data, size};
-  Heap heap = {0};
+  Heap heap = {};
   Module *module = module_create(&heap);
   if (!bitcode_recognize(bytes)) {
     /* This keeps the seeds in the corpus. */

@@ -8,8 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static void show_diagnostic(void *state, const Diagnostic *diagnostic) {
-  (void)state;
+static void show_diagnostic(void *, const Diagnostic *diagnostic) {
   fprintf(stderr, "%.*s\n%.*s\n", STRING_ARGUMENTS(diagnostic->message),
           STRING_ARGUMENTS(diagnostic->source_line));
 }
@@ -34,9 +33,9 @@ static String with_comments(Heap *heap, String text) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  Heap heap = {0};
+  Heap heap = {};
   Buffer first = {.heap = &heap}, second = first, third = first;
-  DiagnosticSink silent = {0}, loud = {.deliver = show_diagnostic};
+  DiagnosticSink silent = {}, loud = {.deliver = show_diagnostic};
   /* The first printing may still change: it drops what nothing refers to. */
   if (read_and_print((String){(const char *)data, size}, &silent, &first) &&
       !(read_and_print(buffer_contents(&first), &loud, &second) &&

@@ -9,7 +9,7 @@
 #include <cmocka.h>
 
 /* Declares a test without cmocka's state argument, which none of them uses. */
-#define TEST(name) static void name(void **cmocka_state __attribute__((unused)))
+#define TEST(name) static void name(void **)
 
 /* Start one as `(Random){seed}`; a seed gives the same numbers everywhere. */
 typedef struct Random {

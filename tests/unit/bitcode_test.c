@@ -53,14 +53,14 @@ static void keep_error(void *state, const Diagnostic *diagnostic) {
 static Reading read_bytes(Heap *heap, String bytes) {
   Reading reading = {.module = module_create(heap)};
   /* An exact copy lets the sanitizer see any read past the end. */
-  bytes.bytes = memcpy(heap_resize(heap, NULL, bytes.length), bytes.bytes, bytes.length);
-  if (!bitcode_read(reading.module, bytes, &(DiagnosticSink){keep_error, &reading})) reading.module = NULL;
+  bytes.bytes = memcpy(heap_resize(heap, nullptr, bytes.length), bytes.bytes, bytes.length);
+  if (!bitcode_read(reading.module, bytes, &(DiagnosticSink){keep_error, &reading})) reading.module = nullptr;
   return reading;
 }
 
 static Module *from_text(Heap *heap, const char *text) {
   Module *module = module_create(heap);
-  assert_true(text_read(module, string_from(text), &(DiagnosticSink){0}));
+  assert_true(text_read(module, string_from(text), &(DiagnosticSink){}));
   return module;
 }
 
@@ -105,7 +105,7 @@ static uint32_t random_record(Random *random, uint64_t operands[static 8], uint3
 
 TEST(records_come_back_whichever_abbreviation_they_fit) {
   enum { RECORD_COUNT = 50000, SEED = 1 };
-  Heap heap = {0};
+  Heap heap = {};
   Arena arena = {.heap = &heap};
   Buffer bytes = {.heap = &heap};
   uint64_t operands[8];
@@ -143,11 +143,11 @@ TEST(records_come_back_whichever_abbreviation_they_fit) {
 /* Bad input */
 
 TEST(every_truncation_is_refused) {
-  Heap heap = {0};
+  Heap heap = {};
   String whole = as_bitcode(from_text(&heap, sample));
   assert_non_null(read_bytes(&heap, whole).module);
   for (size_t length = 4; length < whole.length; length++) {
-    Heap attempt = {0};
+    Heap attempt = {};
     assert_refused(read_bytes(&attempt, (String){whole.bytes, length}), "cut short");
     heap_destroy(&attempt);
   }
@@ -156,12 +156,12 @@ TEST(every_truncation_is_refused) {
 
 TEST(damaged_files_are_refused_or_can_be_written_again) {
   enum { ATTEMPTS = 2000 };
-  Heap heap = {0};
+  Heap heap = {};
   String whole = as_bitcode(from_text(&heap, sample));
   Random random = {2};
   int valid = 0;
   for (int i = 0; i < ATTEMPTS; i++) {
-    Heap attempt = {0};
+    Heap attempt = {};
     Buffer damaged = {.heap = &attempt};
     if (i % 2) {
       assert_true(damage_bitcode(&attempt, whole, &random, &damaged));
@@ -173,7 +173,7 @@ TEST(damaged_files_are_refused_or_can_be_written_again) {
     Reading reading = read_bytes(&attempt, buffer_contents(&damaged));
     if (!reading.module) {
       assert_refused(reading, "of the bitcode: ");
-    } else if (verify_module(reading.module, &(DiagnosticSink){0})) {
+    } else if (verify_module(reading.module, &(DiagnosticSink){})) {
       valid++;
       assert_string_equal(read_bytes(&attempt, as_bitcode(reading.module)).message, "");
     }
@@ -206,7 +206,7 @@ static Reading read_with_nested_structs(Heap *heap, uint32_t depth, uint32_t wid
 }
 
 TEST(types_that_are_too_deep_or_too_large_to_spell_are_refused) {
-  Heap heap = {0};
+  Heap heap = {};
   assert_non_null(read_with_nested_structs(&heap, 200, 1).module);
   assert_refused(read_with_nested_structs(&heap, 100000, 1), "nesting is limited");
   assert_refused(read_with_nested_structs(&heap, 60, 2), "when spelled out");
@@ -239,7 +239,7 @@ TEST(numbers_that_would_cost_much_are_refused) {
       {{BLOCK_MODULE, MODULE_FUNCTION, 1, UINT64_MAX}, "outside the string table"},
       {{BLOCK_IDENTIFICATION, IDENTIFICATION_PRODUCER, 4, '1'}, "older than LLVM 14"},
   };
-  Heap heap = {0};
+  Heap heap = {};
   for (size_t i = 0; i < COUNT_OF(cases); i++)
     assert_refused(read_edited(&heap, sample, change_operand, &cases[i].change), cases[i].reason);
   /* Constant 2 is the aggregate itself. */
@@ -265,13 +265,13 @@ static void refer_forward(void *state, StreamWriter *out, uint32_t code) {
 }
 
 TEST(nodes_that_turn_out_equal_become_one) {
-  Heap heap = {0};
+  Heap heap = {};
   const char *text = "!all = !{!0, !1, !2, !3, !4, !5}\n"
                      "!0 = !{}\n!1 = !{!0}\n!2 = !{!1}\n!3 = !{!2}\n!4 = !{!3}\n!5 = !{!4}\n";
-  Module *module = read_edited(&heap, text, refer_forward, &(uint32_t){0}).module;
+  Module *module = read_edited(&heap, text, refer_forward, &(uint32_t){}).module;
   assert_non_null(module);
   const Metadata *nodes = module->named_metadata.items[0].operands.items;
-  Metadata expected = metadata_tuple(module, NULL, 0);
+  Metadata expected = metadata_tuple(module, nullptr, 0);
   for (int pair = 2; pair >= 0; pair--) {
     assert_int_equal(nodes[2 * pair], expected);
     assert_int_equal(nodes[2 * pair + 1], expected);
@@ -287,7 +287,7 @@ static Global named(Module *module, const char *name) {
 }
 
 TEST(what_was_erased_is_not_written) {
-  Heap heap = {0};
+  Heap heap = {};
   Module *module = from_text(&heap, "%secret = type { i8 }\n"
                                     "@gone = global %secret { i8 1 }\n"
                                     "@place = global ptr blockaddress(@f, %dead)\n"
@@ -313,7 +313,7 @@ TEST(what_was_erased_is_not_written) {
   heap_destroy(&heap);
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(records_come_back_whichever_abbreviation_they_fit),
       cmocka_unit_test(every_truncation_is_refused),
@@ -323,5 +323,5 @@ int main(void) {
       cmocka_unit_test(nodes_that_turn_out_equal_become_one),
       cmocka_unit_test(what_was_erased_is_not_written),
   };
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -39,11 +39,11 @@ TEST(a_set_is_taken_apart_into_its_largest_words) {
   assert_int_equal(bits, 1U << 21);
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_position_belongs_to_one_field_of_the_right_family),
       cmocka_unit_test(words_and_numbers_lead_to_each_other),
       cmocka_unit_test(a_set_is_taken_apart_into_its_largest_words),
   };
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -14,19 +14,19 @@ static Float evaluate(size_t index, Float a, Float b, FloatEnvironment *environm
                                      : float_binary(FLOAT_POW, a, b, environment);
 }
 
-static Float to_quad(Float a) { return float_convert(a, FLOAT_FP128, NULL); }
+static Float to_quad(Float a) { return float_convert(a, FLOAT_FP128, nullptr); }
 
 /* Of any size, or close to where a reduction is hardest: an integer, a multiple of pi/4, or the root of 2. */
 static Float random_double(Random *random) {
   uint32_t range = random_below(random, 8) ? 24 : 1100;
   uint64_t bits = random_next(random) << random_below(random, 2) * random_below(random, 64);
   int64_t scale = (int64_t)random_below(random, 2 * range) - range - 64;
-  Float noise = float_pack(FLOAT_DOUBLE, unpacked_number(!random_below(random, 4), bits, scale), NULL);
+  Float noise = float_pack(FLOAT_DOUBLE, unpacked_number(!random_below(random, 4), bits, scale), nullptr);
   if (random_below(random, 2)) return noise;
   static const uint64_t units[] = {0x3FF0000000000000, 0x3FE921FB54442D18, 0x3FF6A09E667F3BCD};
   Float unit = float_from_words(FLOAT_DOUBLE, &units[random_below(random, COUNT_OF(units))]);
   Float multiple = float_from_signed(FLOAT_DOUBLE, 1 + random_below(random, 1U << random_below(random, 21)));
-  return float_fused_multiply_add(unit, multiple, float_scale(noise, -24, NULL), NULL);
+  return float_fused_multiply_add(unit, multiple, float_scale(noise, -24, nullptr), nullptr);
 }
 
 /* Whether there was an estimate. */
@@ -34,9 +34,9 @@ static bool check_error(size_t index, Float a, Float b) {
   Unpacked estimate = index < COUNT_OF(functions) ? estimate_unary(functions[index], float_unpack(a))
                                                   : estimate_power(float_unpack(a), float_unpack(b));
   if (estimate.kind == UNPACKED_ZERO) return false;
-  Float truth = evaluate(index, to_quad(a), to_quad(b), NULL);
-  Float error = float_subtract(float_pack(FLOAT_FP128, estimate, NULL), truth, NULL);
-  assert_int_equal(float_compare(float_absolute(float_scale(error, 80, NULL)), float_absolute(truth)),
+  Float truth = evaluate(index, to_quad(a), to_quad(b), nullptr);
+  Float error = float_subtract(float_pack(FLOAT_FP128, estimate, nullptr), truth, nullptr);
+  assert_int_equal(float_compare(float_absolute(float_scale(error, 80, nullptr)), float_absolute(truth)),
                    FLOAT_ORDER_LESS);
   return true;
 }
@@ -59,13 +59,14 @@ TEST(estimates_keep_their_bound_and_round_correctly) {
       Float a = random_double(&random), b = random_double(&random);
       estimated += check_error(index, a, b);
       FloatFormat format = (FloatFormat)random_below(&random, FLOAT_DOUBLE + 1);
-      check_result(index, float_convert(a, format, NULL), float_convert(b, format, NULL), (Rounding)(i % 5));
+      check_result(index, float_convert(a, format, nullptr), float_convert(b, format, nullptr),
+                   (Rounding)(i % 5));
     }
     assert_true(estimated > count / 3);
   }
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {cmocka_unit_test(estimates_keep_their_bound_and_round_correctly)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -12,7 +12,7 @@ typedef struct Analyzed {
 
 static void analyze(Analyzed *analyzed, String text) {
   Module *module = module_create(&analyzed->heap);
-  assert_true(text_read(module, text, &(DiagnosticSink){0}));
+  assert_true(text_read(module, text, &(DiagnosticSink){}));
   Function *fn = analyzed->fn = global_row(module, module->global_order[GLOBAL_FUNCTION].first)->body;
   const Dominators *tree = dominators_compute(fn, &module->arena);
   const Loops *forest = loops_compute(fn, tree, &module->arena);
@@ -107,7 +107,7 @@ static void check_run(const Analyzed *analyzed, Shape shape, const uint64_t *arg
 /* Returns whether the loop has a count. */
 static bool check_shape(Shape shape, Random *random) {
   static const uint8_t ends[] = {0, 1, 2, 125, 126, 127, 128, 129, 130, 253, 254, 255};
-  Analyzed analyzed = {0};
+  Analyzed analyzed = {};
   const char *test = predicate_keywords[shape.predicate];
   analyze(&analyzed, arena_format(&(Arena){.heap = &analyzed.heap},
                                   "define void @f(i8 %%start, i8 %%bound) {\n"
@@ -154,7 +154,7 @@ TEST(counts_and_exact_evolutions_match_execution) {
 /* ---- Particular forms ---- */
 
 TEST(a_guarded_loop_runs_plainly_n_times) {
-  Analyzed analyzed = {0};
+  Analyzed analyzed = {};
   analyze(&analyzed,
           STRING("define void @f(i64 %n) {\n"
                  "entry:\n %enters = icmp sgt i64 %n, 0\n br i1 %enters, label %loop, label %done\n"
@@ -168,7 +168,7 @@ TEST(a_guarded_loop_runs_plainly_n_times) {
 }
 
 TEST(addresses_evolve_in_both_loops_of_a_nest) {
-  Analyzed analyzed = {0};
+  Analyzed analyzed = {};
   analyze(&analyzed, STRING("define void @f(ptr %grid) {\n"
                             "entry:\n br label %rows\n"
                             "rows:\n %i = phi i64 [ 0, %entry ], [ %i.next, %end ]\n br label %columns\n"
@@ -193,7 +193,7 @@ TEST(addresses_evolve_in_both_loops_of_a_nest) {
 }
 
 TEST(a_search_may_miss_its_end_and_keeps_its_base) {
-  Analyzed analyzed = {0};
+  Analyzed analyzed = {};
   analyze(&analyzed, STRING("define void @f(ptr %begin, ptr %end) {\n"
                             "entry:\n br label %loop\n"
                             "loop:\n %p = phi ptr [ %begin, %entry ], [ %next, %latch ]\n"
@@ -210,12 +210,12 @@ TEST(a_search_may_miss_its_end_and_keeps_its_base) {
   heap_destroy(&analyzed.heap);
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(counts_and_exact_evolutions_match_execution),
       cmocka_unit_test(a_guarded_loop_runs_plainly_n_times),
       cmocka_unit_test(addresses_evolve_in_both_loops_of_a_nest),
       cmocka_unit_test(a_search_may_miss_its_end_and_keeps_its_base),
   };
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

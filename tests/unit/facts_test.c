@@ -197,7 +197,7 @@ TEST(ranges_are_exact) {
   }
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(binary_operations),
       cmocka_unit_test(casts),
@@ -206,5 +206,5 @@ int main(void) {
       cmocka_unit_test(facts_are_sharp_where_it_is_plain),
       cmocka_unit_test(ranges_are_exact),
   };
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

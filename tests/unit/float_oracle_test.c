@@ -128,7 +128,7 @@ static Float narrow(FloatFormat format, Quad value) {
 #define DEFINE_ORACLE(name, Type, member, call)                                                              \
   static Host name(Operation operation, Case *operands) {                                                    \
     volatile Type a = to_host(operands->a).member, b = to_host(operands->b).member;                          \
-    volatile Host result = {{0}};                                                                            \
+    volatile Host result = {};                                                                               \
     switch (operation) {                                                                                     \
     case SQRT: result.member = call(sqrt)(a); break;                                                         \
     case RINT: {                                                                                             \
@@ -187,7 +187,7 @@ static Float expected_result(Operation operation, Case *operands) {
                          : in_16_bits(operation, operands);
 }
 
-static unsigned host_exceptions(void) {
+static unsigned host_exceptions() {
   return (fetestexcept(FE_INVALID) ? FLOAT_INVALID : 0) |
          (fetestexcept(FE_DIVBYZERO) ? FLOAT_DIVIDED_BY_ZERO : 0) |
          (fetestexcept(FE_OVERFLOW) ? FLOAT_OVERFLOW : 0) |
@@ -298,7 +298,7 @@ TEST(arithmetic_agrees_with_the_host) {
         Case operands = {.a = first_operand(&random, format, is_exhaustive, i)};
         operands.b = random_float(&random, format);
         operands.c = random_below(&random, 4) ? random_float(&random, format)
-                                              : float_negate(float_multiply(operands.a, operands.b, NULL));
+                                              : float_negate(float_multiply(operands.a, operands.b, nullptr));
         uint32_t range = random_below(&random, 2) ? 64 : 3 * (uint32_t)float_formats[format].max_exponent;
         operands.exponent = (int)random_below(&random, 2 * range) - (int)range;
         check_operation(operation, operands, (Rounding)(i % 4));
@@ -322,7 +322,7 @@ TEST(conversions_between_formats_agree_with_the_host) {
 static void check_to_integer(Float a, uint32_t width, Signedness sign) {
   Quad value = widen(a), limit = quad_scalbn(1, (int)width - (sign == AS_SIGNED));
   bool fits = value < limit && value > (sign == AS_SIGNED ? -limit - 1 : -1);
-  FloatEnvironment environment = {0};
+  FloatEnvironment environment = {};
   Integer result = integer_resize(&arena, float_to_integer(&arena, a, width, sign, &environment), 128, sign);
   assert_int_equal(!(environment.raised & FLOAT_INVALID), fits);
   if (!fits) return;
@@ -393,15 +393,15 @@ TEST(order_and_classes_agree_with_the_host) {
     }
 }
 
-int main(void) {
-  is_full = getenv("NANOPT_FULL_ORACLE") != NULL;
+int main() {
+  is_full = getenv("NANOPT_FULL_ORACLE") != nullptr;
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(arithmetic_agrees_with_the_host),
       cmocka_unit_test(conversions_between_formats_agree_with_the_host),
       cmocka_unit_test(integer_conversions_agree_with_the_host),
       cmocka_unit_test(order_and_classes_agree_with_the_host),
   };
-  int failures = cmocka_run_group_tests(tests, NULL, NULL);
+  int failures = cmocka_run_group_tests(tests, nullptr, nullptr);
   heap_destroy(&heap);
   return failures;
 }
@@ -410,9 +410,9 @@ int main(void) {
 
 TEST(the_oracle_needs_x86_64_and_glibc) { skip(); }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {cmocka_unit_test(the_oracle_needs_x86_64_and_glibc)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
 
 #endif

@@ -104,7 +104,7 @@ TEST(decimals_round_as_in_the_c_library) {
     snprintf(text, sizeof text, "%u.%llue%d", random_below(&random, 100),
              (unsigned long long)(random_next(&random) >> random_below(&random, 64)),
              (int)random_below(&random, 2 * (uint32_t)range) - range);
-    double expected = strtod(text, NULL);
+    double expected = strtod(text, nullptr);
     assert_memory_equal(parse(FLOAT_DOUBLE, text).value.words, &expected, sizeof expected);
   }
 }
@@ -141,7 +141,7 @@ TEST(nan_tags_give_their_payloads) {
   }
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(literals_print_as_in_llvm),
       cmocka_unit_test(bad_literals_are_refused),
@@ -150,7 +150,7 @@ int main(void) {
       cmocka_unit_test(decimals_round_as_in_the_c_library),
       cmocka_unit_test(nan_tags_give_their_payloads),
   };
-  int failures = cmocka_run_group_tests(tests, NULL, NULL);
+  int failures = cmocka_run_group_tests(tests, nullptr, nullptr);
   heap_destroy(&heap);
   return failures;
 }

@@ -48,7 +48,7 @@ static void check_with_sign(Integer a, Integer b, uint32_t count, Signedness sig
   assert_int_equal(integer_add_overflows(&arena, a, b, sign), x + y > largest || x + y < smallest);
   assert_int_equal(integer_subtract_overflows(&arena, a, b, sign), x - y > largest || x - y < smallest);
   assert_int_equal(integer_multiply_overflows(&arena, a, b, sign),
-                   __builtin_mul_overflow(x, y, &product) || product > largest || product < smallest);
+                   ckd_mul(&product, x, y) || product > largest || product < smallest);
   assert_int_equal(integer_shift_left_overflows(a, count, sign),
                    value_of(integer_shift_left(&arena, a, count), sign) >> count != x);
   if (!y) return;
@@ -131,7 +131,7 @@ TEST(text_wraps_and_bad_text_is_refused) {
   assert_true(integer_is_sign_mask(parsed));
   assert_true(integer_parse(&arena, STRING("000340282366920938463463374607431768211457"), 10, 128, &parsed));
   assert_true(integer_is_one(parsed));
-  assert_true(integer_parse(NULL, STRING("257"), 10, 8, &parsed));
+  assert_true(integer_parse(nullptr, STRING("257"), 10, 8, &parsed));
   assert_true(integer_is_one(parsed));
   static const char *const bad[] = {"", "-", "+1", "1a", "1 ", "--1"};
   for (size_t i = 0; i < COUNT_OF(bad); i++)
@@ -145,14 +145,14 @@ TEST(the_widest_integers_work) {
                    INTEGER_MAX_WIDTH - 5);
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(operations_agree_with_native_arithmetic),
       cmocka_unit_test(wide_operations_keep_their_identities),
       cmocka_unit_test(text_wraps_and_bad_text_is_refused),
       cmocka_unit_test(the_widest_integers_work),
   };
-  int failures = cmocka_run_group_tests(tests, NULL, NULL);
+  int failures = cmocka_run_group_tests(tests, nullptr, nullptr);
   heap_destroy(&heap);
   return failures;
 }

@@ -48,7 +48,7 @@ static uint64_t reached(const Function *fn, Block from, Block barrier) {
 TEST(dominance_means_that_no_path_goes_around) {
   Random random = {1};
   for (int trial = 0; trial < TRIALS; trial++) {
-    Heap heap = {0};
+    Heap heap = {};
     Function *fn = random_graph(module_create(&heap), &random);
     const Dominators *tree = dominators_compute(fn, &fn->module->arena);
     uint64_t reachable = reached(fn, fn->entry, NO_BLOCK);
@@ -72,7 +72,7 @@ static bool is_in_natural_loop(const Function *fn, const Dominators *tree, Block
 TEST(a_loop_is_what_reaches_a_back_edge) {
   Random random = {2};
   for (int trial = 0; trial < TRIALS; trial++) {
-    Heap heap = {0};
+    Heap heap = {};
     Function *fn = random_graph(module_create(&heap), &random);
     const Dominators *tree = dominators_compute(fn, &fn->module->arena);
     const Loops *forest = loops_compute(fn, tree, &fn->module->arena);
@@ -137,7 +137,7 @@ static void edit_at_random(Function *fn, Random *random) {
 TEST(edits_keep_uses_and_phis_in_step) {
   Random random = {3};
   for (int trial = 0; trial < TRIALS; trial++) {
-    Heap heap = {0};
+    Heap heap = {};
     Function *fn = random_graph(module_create(&heap), &random);
     for (int edit = 0; edit < 20; edit++) {
       edit_at_random(fn, &random);
@@ -148,7 +148,7 @@ TEST(edits_keep_uses_and_phis_in_step) {
 }
 
 TEST(debug_records_follow_replacements_and_outlive_their_place) {
-  Heap heap = {0};
+  Heap heap = {};
   Function *fn = new_function(module_create(&heap));
   Block block = block_create(fn, NO_BLOCK);
   Value argument = function_argument(fn, 1), values[2];
@@ -173,7 +173,7 @@ TEST(debug_records_follow_replacements_and_outlive_their_place) {
 }
 
 TEST(layouts_follow_the_string) {
-  Heap heap = {0};
+  Heap heap = {};
   Module *module = module_create(&heap);
   Type members[] = {TYPE_I8, TYPE_I64, TYPE_X86_FP80, type_pointer(module, 3)},
        record = type_struct(module, members, 4, false);
@@ -194,7 +194,7 @@ TEST(layouts_follow_the_string) {
   heap_destroy(&heap);
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(dominance_means_that_no_path_goes_around),
       cmocka_unit_test(a_loop_is_what_reaches_a_back_edge),
@@ -202,5 +202,5 @@ int main(void) {
       cmocka_unit_test(debug_records_follow_replacements_and_outlive_their_place),
       cmocka_unit_test(layouts_follow_the_string),
   };
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -1,6 +1,5 @@
 /* The public interface: its errors, running out of memory at any point, and contexts on separate threads. */
 #include <pthread.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -36,10 +35,10 @@ static const char program[] = "target triple = \"x86_64-unknown-linux-gnu\"\n"
 static nanopt_bytes bytes_of(const char *text) { return (nanopt_bytes){text, strlen(text)}; }
 
 /* The linker sends the library's calls of realloc here. The allocation that counts down to zero fails. */
-static _Thread_local unsigned allocations_left;
+static thread_local unsigned allocations_left;
 void *__real_realloc(void *memory, size_t size);
 void *__wrap_realloc(void *memory, size_t size) {
-  return allocations_left && !--allocations_left ? NULL : __real_realloc(memory, size);
+  return allocations_left && !--allocations_left ? nullptr : __real_realloc(memory, size);
 }
 
 typedef struct Message {
@@ -82,7 +81,7 @@ TEST(a_bad_argument_keeps_the_module_and_bad_input_drops_it) {
   assert_int_equal(nanopt_read(context, bytes_of("\n  nonsense"), "bad.ll"), NANOPT_BAD_INPUT);
   assert_non_null(strstr(message.text, "bad.ll:2:3:   nonsense | "));
   assert_int_equal(nanopt_write(context, NANOPT_TEXT, &output), NANOPT_BAD_ARGUMENT);
-  assert_int_equal(nanopt_read(context, (nanopt_bytes){0}, NULL), NANOPT_OK);
+  assert_int_equal(nanopt_read(context, (nanopt_bytes){}, nullptr), NANOPT_OK);
   nanopt_destroy(context);
 }
 
@@ -157,7 +156,7 @@ static void *optimize_repeatedly(void *expected) {
     nanopt_destroy(first);
     nanopt_destroy(second);
   }
-  return agrees ? expected : NULL;
+  return agrees ? expected : nullptr;
 }
 
 TEST(contexts_on_separate_threads_agree) {
@@ -167,7 +166,7 @@ TEST(contexts_on_separate_threads_agree) {
   enum { THREAD_COUNT = 4 };
   pthread_t threads[THREAD_COUNT];
   for (int i = 0; i < THREAD_COUNT; i++)
-    assert_int_equal(pthread_create(&threads[i], NULL, optimize_repeatedly, (void *)expected.data), 0);
+    assert_int_equal(pthread_create(&threads[i], nullptr, optimize_repeatedly, (void *)expected.data), 0);
   for (int i = 0; i < THREAD_COUNT; i++) {
     void *result;
     pthread_join(threads[i], &result);
@@ -177,7 +176,7 @@ TEST(contexts_on_separate_threads_agree) {
   nanopt_destroy(second);
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_bad_argument_keeps_the_module_and_bad_input_drops_it),
       cmocka_unit_test(a_context_can_read_its_own_output),
@@ -185,5 +184,5 @@ int main(void) {
       cmocka_unit_test(any_allocation_may_fail),
       cmocka_unit_test(contexts_on_separate_threads_agree),
   };
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

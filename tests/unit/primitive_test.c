@@ -75,13 +75,13 @@ TEST(fast_math_flags_cover_operands_and_results) {
   assert_int_equal(verdict_of(no_infinities, zero, zero), VERDICT_DEFINED);
 }
 
-int main(void) {
+int main() {
   module = module_create(&heap);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(integer_flags_make_poison),
       cmocka_unit_test(fast_math_flags_cover_operands_and_results),
   };
-  int failures = cmocka_run_group_tests(tests, NULL, NULL);
+  int failures = cmocka_run_group_tests(tests, nullptr, nullptr);
   heap_destroy(&heap);
   return failures;
 }

@@ -279,7 +279,7 @@ static Constant random_argument(Module *module, Random *random, Type type) {
 static void combine(Function *fn, Arena *arena) {
   PassContext context = {.module = fn->module,
                          .rewrites_left = UINT64_MAX,
-                         .options = &(PassOptions){0},
+                         .options = &(PassOptions){},
                          .scratch = arena,
                          .analysis_arena = {.heap = arena->heap}};
   instcombine_pass(&context, fn);
@@ -301,7 +301,7 @@ static void print_diagnostic(void *state, const Diagnostic *diagnostic) {
 
 /* Returns how many inputs both versions ran on. */
 static unsigned check_function(Random *random, Topic topic) {
-  Heap heap = {0};
+  Heap heap = {};
   Arena arena = {.heap = &heap};
   Generator generator = {.random = {random_next(random)}, .text = {.heap = &heap}, .arena = &arena};
   write_function(&generator, topic);
@@ -350,11 +350,11 @@ TEST(float_expressions_are_refined) {
 }
 TEST(lane_moves_are_refined) { check_topic((Topic){lane_templates, COUNT_OF(lane_templates)}, 1000); }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(integer_expressions_are_refined),
       cmocka_unit_test(float_expressions_are_refined),
       cmocka_unit_test(lane_moves_are_refined),
   };
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

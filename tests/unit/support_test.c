@@ -28,14 +28,14 @@ TEST(strings_split_and_order) {
   assert_text(rest, "");
   assert_true(string_compare(STRING("ab"), STRING("abc")) < 0);
   assert_true(string_compare(STRING("b"), STRING("abc")) > 0);
-  assert_true(string_equal((String){0}, STRING("")));
+  assert_true(string_equal((String){}, STRING("")));
 }
 
 TEST(an_exhausted_heap_jumps_and_keeps_its_blocks) {
   static Heap heap;
   jmp_buf on_exhaustion;
   heap.on_exhaustion = &on_exhaustion;
-  char *volatile kept = memcpy(heap_resize(&heap, NULL, 3), "ok", 3);
+  char *volatile kept = memcpy(heap_resize(&heap, nullptr, 3), "ok", 3);
   if (!setjmp(on_exhaustion)) {
     heap_resize(&heap, kept, SIZE_MAX);
     fail();
@@ -46,7 +46,7 @@ TEST(an_exhausted_heap_jumps_and_keeps_its_blocks) {
 }
 
 TEST(releasing_an_arena_keeps_what_came_before_the_mark) {
-  Heap heap = {0};
+  Heap heap = {};
   Arena arena = {.heap = &heap};
   Random random = {1};
   String kept = arena_format(&arena, "%d apples", 12);
@@ -64,9 +64,9 @@ TEST(releasing_an_arena_keeps_what_came_before_the_mark) {
 }
 
 TEST(arrays_keep_their_items_as_they_grow) {
-  Heap heap = {0};
+  Heap heap = {};
   Arena arena = {.heap = &heap};
-  IndexArray array = {0}, table = {0};
+  IndexArray array = {}, table = {};
   array_push(&arena, &array, 0);
   for (uint32_t i = 1; i < 1000; i++) array_push(&arena, &array, array_last(&array) + 3);
   for (uint32_t i = 0; i < array.count; i++) table_push(&heap, &table, array.items[i]);
@@ -79,11 +79,11 @@ TEST(arrays_keep_their_items_as_they_grow) {
 
 TEST(a_map_agrees_with_an_array) {
   enum { KEY_COUNT = 500 };
-  Heap heap = {0};
+  Heap heap = {};
   Arena arena = {.heap = &heap};
   Random random = {2};
-  Map map = {0};
-  uint32_t expected[KEY_COUNT] = {0};
+  Map map = {};
+  uint32_t expected[KEY_COUNT] = {};
   for (int step = 0; step < 5000; step++) {
     uint32_t key = random_below(&random, KEY_COUNT);
     assert_int_equal(map_get(&map, map_key_pair(key, 0)), expected[key]);
@@ -103,11 +103,11 @@ static bool set_contains(const HashSet *set, uint64_t hash, uint32_t wanted) {
 /* Few hashes, near the table's end, make long runs that wrap around. */
 TEST(a_hash_set_survives_removal_among_collisions) {
   enum { INDEX_COUNT = 200 };
-  Heap heap = {0};
+  Heap heap = {};
   Arena arena = {.heap = &heap};
   Random random = {3};
-  HashSet set = {0};
-  bool present[INDEX_COUNT] = {0};
+  HashSet set = {};
+  bool present[INDEX_COUNT] = {};
   for (int step = 0; step < 20000; step++) {
     uint32_t index = 1 + random_below(&random, INDEX_COUNT - 1), hash = index % 23 - 11;
     assert_int_equal(set_contains(&set, hash, index), present[index]);
@@ -119,7 +119,7 @@ TEST(a_hash_set_survives_removal_among_collisions) {
 }
 
 TEST(a_buffer_spells_numbers_as_printf_does) {
-  Heap heap = {0};
+  Heap heap = {};
   Buffer buffer = {.heap = &heap}, expected = {.heap = &heap};
   Random random = {1};
   for (uint64_t i = 0; i < 20000; i++) {
@@ -134,7 +134,7 @@ TEST(a_buffer_spells_numbers_as_printf_does) {
 }
 
 TEST(a_buffer_spells_extreme_numbers) {
-  Heap heap = {0};
+  Heap heap = {};
   Buffer buffer = {.heap = &heap};
   buffer_add_unsigned(&buffer, UINT64_MAX);
   buffer_add_signed(&buffer, INT64_MIN);
@@ -147,7 +147,7 @@ TEST(a_buffer_spells_extreme_numbers) {
 static void append_to(void *buffer, String bytes) { buffer_add(buffer, bytes); }
 
 TEST(a_drained_buffer_stays_small_and_loses_nothing) {
-  Heap heap = {0};
+  Heap heap = {};
   Buffer drained = {.heap = &heap}, expected = {.heap = &heap};
   Buffer buffer = {.heap = &heap, .sink = append_to, .sink_state = &drained};
   for (uint64_t i = 0; i < 200000; i++) {
@@ -160,7 +160,7 @@ TEST(a_drained_buffer_stays_small_and_loses_nothing) {
   heap_destroy(&heap);
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(bit_helpers_hold_at_the_edges),
       cmocka_unit_test(strings_split_and_order),
@@ -173,5 +173,5 @@ int main(void) {
       cmocka_unit_test(a_buffer_spells_extreme_numbers),
       cmocka_unit_test(a_drained_buffer_stays_small_and_loses_nothing),
   };
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -27,7 +27,7 @@ static void read_text(Reading *reading, String text) {
   heap_destroy(&reading->heap);
   *reading = (Reading){.message = ""};
   reading->module = module_create(&reading->heap);
-  text.bytes = memcpy(heap_resize(&reading->heap, NULL, text.length), text.bytes, text.length);
+  text.bytes = memcpy(heap_resize(&reading->heap, nullptr, text.length), text.bytes, text.length);
   reading->succeeded = text_read(reading->module, text, &(DiagnosticSink){keep_error, reading});
 }
 
@@ -123,7 +123,7 @@ static const struct {
 };
 
 TEST(errors_name_their_cause_and_place) {
-  Reading reading = {0};
+  Reading reading = {};
   for (size_t i = 0; i < COUNT_OF(bad_inputs); i++) {
     char text[256];
     uint32_t line = 1, column = 1;
@@ -153,7 +153,7 @@ static const char sample[] = "%pair = type { i32, [2 x i8] } ; a comment\n"
                              "!0 = !{!\"text\", i128 u0xFF}\n";
 
 TEST(text_that_is_cut_short_is_an_error_or_a_smaller_module) {
-  Reading reading = {0};
+  Reading reading = {};
   size_t body = (size_t)(strstr(sample, "define") - sample);
   for (size_t length = 0; length < strlen(sample) - 1; length++) {
     read_text(&reading, (String){sample, length});
@@ -171,7 +171,7 @@ TEST(the_way_that_a_file_is_saved_changes_nothing) {
                 {"", "\r", " ", 0},
                 {"", "\n", "\t", 1},
                 {"\n\n", " /* x */\n\n", " ", 0}};
-  Reading plain = {0}, styled = {0};
+  Reading plain = {}, styled = {};
   read_text(&plain, string_from(sample));
   for (size_t i = 0; i < COUNT_OF(styles); i++) {
     Buffer text = {.heap = &plain.heap};
@@ -195,8 +195,8 @@ TEST(nesting_is_limited) {
                {"@a = global i64 ", "add (i64 1, i64 ", "1", ")"},
                {"!0 = ", "!{", "null", "}"}};
   static const uint32_t depths[] = {NESTING_LIMIT - 1, NESTING_LIMIT + 1, 100000};
-  Heap heap = {0};
-  Reading reading = {0};
+  Heap heap = {};
+  Reading reading = {};
   for (size_t i = 0; i < COUNT_OF(nests) * COUNT_OF(depths); i++) {
     size_t nest = i / COUNT_OF(depths);
     uint32_t depth = depths[i % COUNT_OF(depths)];
@@ -207,15 +207,15 @@ TEST(nesting_is_limited) {
     for (uint32_t j = 0; j < depth; j++) buffer_add_text(&text, nests[nest].close);
     read_text(&reading, buffer_contents(&text));
     assert_true(depth < NESTING_LIMIT ? reading.succeeded
-                                      : strstr(reading.message, "nesting is limited") != NULL);
+                                      : strstr(reading.message, "nesting is limited") != nullptr);
   }
   heap_destroy(&heap);
   heap_destroy(&reading.heap);
 }
 
 TEST(short_text_cannot_describe_a_huge_module) {
-  Heap heap = {0};
-  Reading reading = {0};
+  Heap heap = {};
+  Reading reading = {};
   Buffer aliases = {.heap = &heap};
   buffer_add_text(&aliases, "%t0 = type i8\n");
   for (int i = 0; i < 60; i++)
@@ -231,7 +231,7 @@ TEST(short_text_cannot_describe_a_huge_module) {
 }
 
 TEST(equal_nodes_have_one_handle) {
-  Reading reading = {0};
+  Reading reading = {};
   read_text(&reading, STRING("!list = !{!0, !1, !2, !3, !4, !7}\n"
                              "define void @f() {\n  ret void, !prof !1\n}\n"
                              "!0 = !{!5}\n!1 = !{!6}\n!2 = !{!{!\"leaf\"}}\n!3 = distinct !{!6}\n!4 = !{!4}\n"
@@ -253,8 +253,8 @@ TEST(equal_nodes_have_one_handle) {
 
 TEST(a_long_chain_of_nodes_needs_no_stack) {
   enum { LENGTH = 100000 };
-  Heap heap = {0};
-  Reading reading = {0};
+  Heap heap = {};
+  Reading reading = {};
   Buffer text = {.heap = &heap};
   buffer_add_format(&text, "!ends = !{!0, !%d}\n", LENGTH + 1);
   for (int i = 0; i < LENGTH; i++) buffer_add_format(&text, "!%d = !{!%d}\n", i, i + 1);
@@ -267,7 +267,7 @@ TEST(a_long_chain_of_nodes_needs_no_stack) {
   heap_destroy(&reading.heap);
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(errors_name_their_cause_and_place),
       cmocka_unit_test(text_that_is_cut_short_is_an_error_or_a_smaller_module),
@@ -277,5 +277,5 @@ int main(void) {
       cmocka_unit_test(equal_nodes_have_one_handle),
       cmocka_unit_test(a_long_chain_of_nodes_needs_no_stack),
   };
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -135,7 +135,7 @@ static const struct {
 };
 
 TEST(each_fault_is_refused_by_its_rule) {
-  Subject subject = {0};
+  Subject subject = {};
   for (size_t i = 0; i < COUNT_OF(faults); i++) {
     load(&subject, faults[i].text);
     expect_refusal(&subject, faults[i].rule);
@@ -144,7 +144,7 @@ TEST(each_fault_is_refused_by_its_rule) {
 }
 
 TEST(unreachable_code_may_use_anything) {
-  Subject subject = {0};
+  Subject subject = {};
   load(&subject, BODY("ret void\ndead: %a = add i32 %a, %b\n%b = add i32 %a, 1"));
   assert_true(verify_module(subject.module, &subject.sink));
   heap_destroy(&subject.heap);
@@ -161,7 +161,7 @@ static Function *load_sum(Subject *subject, Value *sum) {
 }
 
 TEST(broken_edits_are_refused) {
-  Subject subject = {0};
+  Subject subject = {};
   Value sum;
   Function *fn = load_sum(&subject, &sum);
   operand_set(fn, sum, 1, value_unsigned(fn, TYPE_I8, 1));
@@ -187,7 +187,7 @@ TEST(broken_edits_are_refused) {
 }
 
 TEST(repeated_names_get_the_first_free_suffix) {
-  Subject subject = {0};
+  Subject subject = {};
   Value sum;
   Function *fn = load_sum(&subject, &sum);
   instruction_insert(fn, instruction_copy(fn, sum), position_before(fn, sum));
@@ -196,12 +196,12 @@ TEST(repeated_names_get_the_first_free_suffix) {
   heap_destroy(&subject.heap);
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_fault_is_refused_by_its_rule),
       cmocka_unit_test(unreachable_code_may_use_anything),
       cmocka_unit_test(broken_edits_are_refused),
       cmocka_unit_test(repeated_names_get_the_first_free_suffix),
   };
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -1,7 +1,7 @@
 // The standard library's searches vectorize, and give what an unoptimized build gives.
 // REQUIRES: avx2
-// RUN: nanopt-c++ -O2 -mavx2 -Rpass=loop-vectorize -fno-caret-diagnostics %s -o %t 2>&1 | FileCheck %s
-// RUN: clang++ %s -o %t.plain && %t.plain > %t.want && %t | diff - %t.want
+// RUN: nanopt-c++ -std=c++23 -O2 -mavx2 -Rpass=loop-vectorize -fno-caret-diagnostics %s -o %t 2>&1 | FileCheck %s
+// RUN: clang++ -std=c++23 %s -o %t.plain && %t.plain > %t.want && %t | diff - %t.want
 // CHECK-DAG: carrying an extreme and where it is
 // CHECK-DAG: carrying a value that seldom changes
 // CHECK-DAG: it may leave early

@@ -17,9 +17,9 @@ static struct Watch {
   struct sigaction earlier_actions[COUNT_OF(fatal_signals)];
 } watch;
 
-static void stop_watching(void) {
+static void stop_watching() {
   for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
-    sigaction(fatal_signals[i], &watch.earlier_actions[i], NULL);
+    sigaction(fatal_signals[i], &watch.earlier_actions[i], nullptr);
 }
 
 /* The process is lost anyway, so this may use more than a handler strictly should. */
@@ -46,7 +46,7 @@ nanopt_status run_watched(nanopt_context *context, const char *pipeline, void (*
     sigaction(fatal_signals[i], &action, &watch.earlier_actions[i]);
   nanopt_status status = nanopt_run(context, pipeline);
   stop_watching();
-  sigaltstack(&earlier_stack, NULL);
+  sigaltstack(&earlier_stack, nullptr);
   if (status == NANOPT_INTERNAL_ERROR && on_failure) on_failure(state);
   return status;
 }

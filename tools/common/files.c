@@ -51,7 +51,7 @@ Input open_input(Heap *heap, const char *path) {
   input.mapped = S_ISREG(status.st_mode) && status.st_size > READ_SIZE && !lseek(descriptor, 0, SEEK_CUR);
   if (input.mapped) {
     input.bytes.length = (size_t)status.st_size;
-    input.bytes.bytes = mmap(NULL, input.bytes.length, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    input.bytes.bytes = mmap(nullptr, input.bytes.length, PROT_READ, MAP_PRIVATE, descriptor, 0);
     if (input.bytes.bytes == MAP_FAILED) fail("cannot read '%s': %s", path, strerror(errno));
   } else {
     read_descriptor(descriptor, path, &input.copy);
@@ -78,7 +78,7 @@ static bool names_descriptor(String path) {
          string_starts_with(path, STRING("/proc/"));
 }
 
-static mode_t mode_of_new_file(void) {
+static mode_t mode_of_new_file() {
   mode_t mask = umask(0);
   umask(mask);
   return DEFFILEMODE & ~mask;
@@ -104,7 +104,8 @@ Output open_output(const char *path) {
   if (lstat(path, &status)) open_replacement(&output, strdup(path), mode_of_new_file());
   else if (stat(path, &status) || !S_ISREG(status.st_mode) || names_descriptor(string_from(path)))
     output.descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, DEFFILEMODE);
-  else if (!access(path, W_OK)) open_replacement(&output, realpath(path, NULL), status.st_mode & ACCESSPERMS);
+  else if (!access(path, W_OK))
+    open_replacement(&output, realpath(path, nullptr), status.st_mode & ACCESSPERMS);
   if (output.descriptor < 0) fail("cannot write '%s': %s", path, strerror(errno));
   return output;
 }
@@ -121,7 +122,7 @@ void close_output(Output *output, bool complete) {
     if (!complete || output->error) unlink(output->temporary);
   }
   if (output->error) fail("cannot write '%s': %s", output->path, strerror(output->error));
-  if (output->destination) sigprocmask(SIG_SETMASK, &output->signal_mask, NULL);
+  if (output->destination) sigprocmask(SIG_SETMASK, &output->signal_mask, nullptr);
   free(output->destination);
   free(output->temporary);
 }

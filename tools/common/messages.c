@@ -17,8 +17,9 @@ void begin_message(nanopt_location location, const char *label) {
   fprintf(stderr, ": %s: ", label);
 }
 
-PRINTF_LIKE(2, 0) static void print_message_with(const char *label, const char *format, va_list arguments) {
-  begin_message((nanopt_location){0}, label);
+[[gnu::format(printf, 2, 0)]] static void print_message_with(const char *label, const char *format,
+                                                             va_list arguments) {
+  begin_message((nanopt_location){}, label);
   vfprintf(stderr, format, arguments);
   fputc('\n', stderr);
 }
@@ -35,8 +36,8 @@ static int failure_status = EXIT_FAILURE;
 
 void set_failure_status(int status) { failure_status = status; }
 
-void exit_with_failure(void) {
-  fflush(NULL);
+void exit_with_failure() {
+  fflush(nullptr);
   _Exit(failure_status);
 }
 
@@ -62,8 +63,7 @@ static void print_excerpt(const char *line, size_t column) {
   fputs("^\n", stderr);
 }
 
-void print_diagnostic(void *unused, const nanopt_diagnostic *diagnostic) {
-  (void)unused;
+void print_diagnostic(void *, const nanopt_diagnostic *diagnostic) {
   if (diagnostic->severity == NANOPT_REPORT) {
     const char *file = diagnostic->location.file;
     if (*file) fprintf(stderr, "Writing '%s'...\n", file);
@@ -77,9 +77,9 @@ void print_diagnostic(void *unused, const nanopt_diagnostic *diagnostic) {
     print_excerpt(diagnostic->source_line, diagnostic->location.column);
 }
 
-nanopt_context *create_context(void) {
+nanopt_context *create_context() {
   nanopt_context *context = nanopt_create();
   if (!context) fail("out of memory");
-  nanopt_on_diagnostic(context, print_diagnostic, NULL);
+  nanopt_on_diagnostic(context, print_diagnostic, nullptr);
   return context;
 }

@@ -8,14 +8,14 @@
  */
 void begin_message(nanopt_location location, const char *label);
 
-void print_message(const char *label, const char *format, ...) PRINTF_LIKE(2, 3);
+[[gnu::format(printf, 2, 3)]] void print_message(const char *label, const char *format, ...);
 /* Their status is 1 unless another was set. The first prints an error. */
-_Noreturn void fail(const char *format, ...) PRINTF_LIKE(1, 2);
-_Noreturn void exit_with_failure(void);
+[[noreturn, gnu::format(printf, 1, 2)]] void fail(const char *format, ...);
+[[noreturn]] void exit_with_failure();
 void set_failure_status(int status);
 
 /* A `nanopt_diagnostic_callback`. */
 void print_diagnostic(void *unused, const nanopt_diagnostic *diagnostic);
 
 /* A context that prints its diagnostics. */
-nanopt_context *create_context(void);
+nanopt_context *create_context();

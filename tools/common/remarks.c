@@ -29,7 +29,7 @@ void set_pass_filter(PassFilter *filter, const char *pattern) {
 }
 
 static bool selects(const PassFilter *filter, const char *pass) {
-  return filter->given && !regexec(&filter->pattern, pass, 0, NULL, 0);
+  return filter->given && !regexec(&filter->pattern, pass, 0, nullptr, 0);
 }
 
 /* Quoted, so that a name such as `true` or `a: b` stays text. */

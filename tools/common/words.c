@@ -27,7 +27,7 @@ static size_t scan_word(String *text, char *word) {
 
 const char *take_word(Arena *arena, String *text) {
   String measured = *text;
-  char *word = arena_new(arena, char, scan_word(&measured, NULL) + 1);
+  char *word = arena_new(arena, char, scan_word(&measured, nullptr) + 1);
   scan_word(text, word);
   return word;
 }
@@ -50,14 +50,14 @@ static void add_expanded(Arena *arena, Words *words, const char *word, unsigned 
 }
 
 Words expand_response_files(Arena *arena, int count, char **arguments) {
-  Words words = {0};
+  Words words = {};
   for (int i = 0; i < count; i++) add_expanded(arena, &words, arguments[i], 0);
   return words;
 }
 
 const char *after_prefix(const char *word, const char *prefix) {
   size_t length = strlen(prefix);
-  return strncmp(word, prefix, length) ? NULL : word + length;
+  return strncmp(word, prefix, length) ? nullptr : word + length;
 }
 
 bool is_listed(const char *word, const char *const *list, size_t count) {

@@ -101,7 +101,7 @@ const char *flag_that_needs_llvm(Command job) {
     if (starts_with_listed(job.items[i], llvm_flags, COUNT_OF(llvm_flags))) return job.items[i];
   const char *triple = value_after(job, "-triple"), *records = value_after(job, "-opt-record-format");
   if (triple && starts_with_listed(triple, llvm_targets, COUNT_OF(llvm_targets))) return triple;
-  return records && strcmp(records, "yaml") ? records : NULL;
+  return records && strcmp(records, "yaml") ? records : nullptr;
 }
 
 void announce_hand_over(Command job, const char *reason) {
@@ -110,9 +110,9 @@ void announce_hand_over(Command job, const char *reason) {
 
 /* The option of ours that the job passes at this position as `-mllvm -OPTION`, or null. */
 static const char *nanopt_option_at(Command job, uint32_t position) {
-  if (strcmp(job.items[position], "-mllvm") || position + 1 == job.count) return NULL;
+  if (strcmp(job.items[position], "-mllvm") || position + 1 == job.count) return nullptr;
   const char *option = job.items[position + 1] + strspn(job.items[position + 1], "-");
-  return find_option((String){option, strcspn(option, "=")}) ? option : NULL;
+  return find_option((String){option, strcspn(option, "=")}) ? option : nullptr;
 }
 
 static void set_value_after(Command command, const char *flag, const char *value) {
@@ -120,7 +120,7 @@ static void set_value_after(Command command, const char *flag, const char *value
 }
 
 static Command front_end_of(Arena *arena, Command job) {
-  Command front = {0};
+  Command front = {};
   for (uint32_t i = 0; i < job.count; i++) {
     if (nanopt_option_at(job, i)) i++;
     else if (IS_LISTED(job.items[i], code_actions)) array_push(arena, &front, "-emit-llvm-bc");
@@ -133,7 +133,7 @@ static Command front_end_of(Arena *arena, Command job) {
 }
 
 static Command back_end_of(Arena *arena, Command job, bool optimizing) {
-  Command back = {0};
+  Command back = {};
   for (uint32_t i = 0; i < job.count; i++) {
     if (nanopt_option_at(job, i) || IS_LISTED(job.items[i], front_end_flags)) i++;
     else if (!starts_with_listed(job.items[i], front_end_prefixes, COUNT_OF(front_end_prefixes)))
@@ -151,7 +151,7 @@ static const char *pipeline_of(Arena *arena, Command job) {
 }
 
 static Words options_of(Arena *arena, Command job) {
-  Words options = {0};
+  Words options = {};
   for (size_t i = 0; i < COUNT_OF(pass_switches); i++)
     if ((find_word(job, pass_switches[i].flag) != 0) == pass_switches[i].is_present)
       array_push(arena, &options, pass_switches[i].option);
@@ -161,7 +161,7 @@ static Words options_of(Arena *arena, Command job) {
 }
 
 void print_compile_steps(Arena *arena, Command job, bool quote_all) {
-  Command middle = {0};
+  Command middle = {};
   Words options = options_of(arena, job);
   array_push(arena, &middle, "nanopt");
   array_push(arena, &middle, arena_format(arena, "-passes=%s", pipeline_of(arena, job)).bytes);
@@ -183,7 +183,7 @@ static void select_remarks(Arena *arena, Command job, Remarks *remarks) {
       if (rest && *rest == '=') set_pass_filter(&remarks->printed[kind], rest + 1);
       else if (!strcmp(word, on) || !strcmp(word, "-Reverything"))
         set_pass_filter(&remarks->printed[kind], ".");
-      else if (!strcmp(word, off)) set_pass_filter(&remarks->printed[kind], NULL);
+      else if (!strcmp(word, off)) set_pass_filter(&remarks->printed[kind], nullptr);
     }
   }
   remarks->names_flag = true;
@@ -256,13 +256,13 @@ static int generate_code(Arena *arena, Stage back_end, String bitcode) {
 
 static void print_unless_lineless_warning(void *is_held_back, const nanopt_diagnostic *diagnostic) {
   if (diagnostic->severity == NANOPT_WARNING && !diagnostic->location.line) *(bool *)is_held_back = true;
-  else print_diagnostic(NULL, diagnostic);
+  else print_diagnostic(nullptr, diagnostic);
 }
 
 /* Tracking source lines slows every stage down, so it is done only once there is a warning that needs them.
  */
 static void warn_again_with_lines(Arena *arena, Command job) {
-  Command tracking = {0};
+  Command tracking = {};
   for (uint32_t i = 0; i < job.count; i++) array_push(arena, &tracking, job.items[i]);
   array_push(arena, &tracking, "-Rpass=^$");
   array_push(arena, &tracking, "-w");
@@ -297,7 +297,7 @@ static void save_reproducer(void *state) {
     print_message("note", "cannot save the optimizer's input: %s", strerror(errno));
     return;
   }
-  begin_message((nanopt_location){0}, "note");
+  begin_message((nanopt_location){}, "note");
   fprintf(stderr, "to repeat this, run: nanopt -passes='%s'", reproducer->pipeline);
   for (uint32_t i = 0; i < reproducer->options.count; i++)
     fprintf(stderr, " -%s", reproducer->options.items[i]);
@@ -339,7 +339,7 @@ static int run_stages(Arena *arena, Command job, nanopt_context *context, Buffer
 
 int compile(Arena *arena, Command job) {
   nanopt_context *context = create_context();
-  if (find_word(job, "-w")) nanopt_on_diagnostic(context, print_unless_warning, NULL);
+  if (find_word(job, "-w")) nanopt_on_diagnostic(context, print_unless_warning, nullptr);
   Words options = options_of(arena, job);
   for (uint32_t i = 0; i < options.count; i++)
     if (nanopt_set_option(context, options.items[i])) fail("cannot compile '%s'", job_input(job));

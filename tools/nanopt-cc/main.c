@@ -16,7 +16,7 @@
 
 static Command clang_command(Arena *arena, int count, char **arguments) {
   const char *chosen = getenv("NANOPT_CLANG");
-  Command clang = {0};
+  Command clang = {};
   array_push(arena, &clang, chosen && *chosen ? chosen : "clang-22");
   if (strstr(program_invocation_short_name, "++")) array_push(arena, &clang, "--driver-mode=g++");
   for (int i = 1; i < count; i++) array_push(arena, &clang, arguments[i]);
@@ -29,7 +29,7 @@ static const char *flag_that_needs_driver(Command clang) {
                                       "-fproc-stat-report"};
   for (size_t i = 0; i < COUNT_OF(flags); i++)
     if (value_joined_to(clang, flags[i])) return flags[i];
-  return NULL;
+  return nullptr;
 }
 
 static const char *reason_to_hand_over(Command clang, Command job) {
@@ -69,14 +69,14 @@ static void show(Arena *arena, Command clang, Command job, bool quote_all) {
 /* As in clang, a failure removes the job's output and skips the jobs that need it; the others go on. */
 static int run_jobs(Arena *arena, Command clang, const Plan *plan) {
   int first_failure = 0;
-  Words missing = {0};
+  Words missing = {};
   for (uint32_t i = 0; i < plan->jobs.count; i++) {
     Command job = plan->jobs.items[i];
     const char *output = value_after(job, "-o");
     if (!mentions_any(job, missing)) {
       if (find_word(clang, "-v")) show(arena, clang, job, false);
       int status = goes_through_nanopt(clang, job) ? compile(arena, job)
-                                                   : wait_for_process(start_process(arena, job, NULL, 0));
+                                                   : wait_for_process(start_process(arena, job, nullptr, 0));
       if (!status) continue;
       report_failure(job, status);
       if (output) remove_if_regular(output);
@@ -106,15 +106,15 @@ static int drive(Arena *arena, Command clang) {
 
 /* Build systems take the first version in the text for the compiler's, so ours comes last. */
 static int print_version(Arena *arena, Command clang) {
-  int status = wait_for_process(start_process(arena, clang, NULL, 0));
+  int status = wait_for_process(start_process(arena, clang, nullptr, 0));
   if (!status) printf("Optimizer: nanopt %s\n", nanopt_version());
   return status;
 }
 
 int main(int count, char **arguments) {
-  Heap heap = {0};
+  Heap heap = {};
   Arena arena = {.heap = &heap};
-  setvbuf(stderr, NULL, _IOLBF, 0);
+  setvbuf(stderr, nullptr, _IOLBF, 0);
   continue_with_temporary_folder(&arena);
   signal(SIGPIPE, SIG_IGN);
   Command clang = clang_command(&arena, count, arguments);

@@ -15,11 +15,11 @@ uint32_t find_word(Command command, const char *word) {
 
 const char *value_after(Command command, const char *flag) {
   uint32_t position = find_word(command, flag);
-  return position && position + 1 < command.count ? command.items[position + 1] : NULL;
+  return position && position + 1 < command.count ? command.items[position + 1] : nullptr;
 }
 
 const char *value_joined_to(Command command, const char *prefix) {
-  const char *value = NULL;
+  const char *value = nullptr;
   for (uint32_t i = command.count - 1; i && !value; i--) value = after_prefix(command.items[i], prefix);
   return value;
 }
@@ -35,14 +35,14 @@ void print_job(Command job, bool quote_all) {
 }
 
 /* clang would look at its standard error, which is now our pipe. */
-static bool wants_color(void) {
+static bool wants_color() {
   const char *terminal = getenv("TERM"), *no_color = getenv("NO_COLOR");
   return isatty(STDERR_FILENO) && terminal && strcmp(terminal, "dumb") && !(no_color && *no_color);
 }
 
 /* What `clang -###` prints on standard error, or nothing if it fails. */
 static String dry_run(Arena *arena, Command clang) {
-  Command command = {0};
+  Command command = {};
   array_push(arena, &command, clang.items[0]);
   array_push(arena, &command, "-###");
   if (wants_color()) array_push(arena, &command, "-fcolor-diagnostics");
@@ -57,11 +57,11 @@ static String dry_run(Arena *arena, Command clang) {
   Buffer text = {.heap = arena->heap};
   read_descriptor(errors.reader, clang.items[0], &text);
   close(errors.reader);
-  return wait_for_process(child) ? (String){0} : buffer_contents(&text);
+  return wait_for_process(child) ? (String){} : buffer_contents(&text);
 }
 
 static Command take_job(Arena *arena, String *text) {
-  Command job = {0};
+  Command job = {};
   while (string_starts_with(*text, STRING(" \""))) {
     *text = string_skip(*text, 1);
     array_push(arena, &job, take_word(arena, text));
@@ -78,7 +78,7 @@ static bool is_diagnostic(String line) {
 }
 
 Plan ask_for_plan(Arena *arena, Command clang) {
-  Plan plan = {0};
+  Plan plan = {};
   Buffer banner = {.heap = arena->heap}, diagnostics = {.heap = arena->heap};
   for (String text = dry_run(arena, clang); text.length;) {
     if (string_starts_with(text, STRING(" \""))) {

@@ -14,14 +14,14 @@
 
 enum { FOLDERS_OPEN_AT_ONCE = 8 };
 
-Pipe open_pipe(void) {
+Pipe open_pipe() {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC)) fail("cannot open a pipe: %s", strerror(errno));
   return (Pipe){ends[0], ends[1]};
 }
 
-static pid_t fork_dependent(void) {
-  fflush(NULL);
+static pid_t fork_dependent() {
+  fflush(nullptr);
   pid_t parent = getpid(), child = fork();
   if (child < 0) fail("cannot start a process: %s", strerror(errno));
   if (child == 0) {
@@ -32,7 +32,7 @@ static pid_t fork_dependent(void) {
 }
 
 void become_process(Arena *arena, Command command) {
-  array_push(arena, &command, NULL);
+  array_push(arena, &command, nullptr);
   signal(SIGPIPE, SIG_DFL);
   execvp(command.items[0], (char *const *)command.items);
   fail("cannot run '%s': %s", command.items[0], strerror(errno));
@@ -54,8 +54,7 @@ int wait_for_process(pid_t child) {
   return WIFSIGNALED(status) ? SIGNALED_STATUS + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-  (void)status, (void)kind, (void)walk;
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *) {
   remove(path);
   return 0;
 }
@@ -64,12 +63,12 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 static int watch(pid_t worker, const sigset_t *signals) {
   int status;
   while (waitpid(worker, &status, WNOHANG) != worker) {
-    int received = sigwaitinfo(signals, NULL);
+    int received = sigwaitinfo(signals, nullptr);
     if (received > 0 && received != SIGCHLD) kill(worker, received);
   }
   /* A killed worker's children become ours as they shut down, and may still be writing. */
   if (WIFSIGNALED(status))
-    while (wait(NULL) > 0) {
+    while (wait(nullptr) > 0) {
     }
   return status;
 }
@@ -91,12 +90,12 @@ void continue_with_temporary_folder(Arena *arena) {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   pid_t worker = fork_dependent();
   if (worker == 0) {
-    sigprocmask(SIG_SETMASK, &original, NULL);
+    sigprocmask(SIG_SETMASK, &original, nullptr);
     return;
   }
   int status = watch(worker, &signals);
   nftw(folder, remove_entry, FOLDERS_OPEN_AT_ONCE, FTW_DEPTH | FTW_PHYS);
-  sigprocmask(SIG_SETMASK, &original, NULL);
+  sigprocmask(SIG_SETMASK, &original, nullptr);
   if (WIFSIGNALED(status)) raise(WTERMSIG(status));
   _exit(WIFSIGNALED(status) ? SIGNALED_STATUS + WTERMSIG(status) : WEXITSTATUS(status));
 }

@@ -17,14 +17,14 @@ typedef struct Pipe {
   int reader, writer;
 } Pipe;
 
-Pipe open_pipe(void);
+Pipe open_pipe();
 
 /* The child is terminated if its parent dies first. */
 pid_t start_process(Arena *arena, Command command, const Redirection *redirections, size_t count);
 enum { SIGNALED_STATUS = 128 };
 /* The exit status, or as in the shell 128 plus the number of the signal that ended the child. */
 int wait_for_process(pid_t child);
-_Noreturn void become_process(Arena *arena, Command command);
+[[noreturn]] void become_process(Arena *arena, Command command);
 
 /* Points TMPDIR at a new private folder, and returns in a child process. The parent stays behind to remove
  * the folder however the child ends (an error, a signal, a crash), and then ends in the same way. */

@@ -17,22 +17,22 @@ typedef struct Flag {
 
 static const Flag flags[] = {
     {"passes", "PIPELINE", AT(pipeline), "Run these passes, such as 'sroa,instcombine' (also -p)"},
-    {"p", "PIPELINE", AT(pipeline), NULL},
+    {"p", "PIPELINE", AT(pipeline), nullptr},
     {"o", "FILE", AT(output), "Write to FILE, whole or not at all (default: standard output)"},
-    {"S", NULL, AT(writes_text), "Write text, not bitcode"},
-    {"f", NULL, AT(allows_terminal), "Write bitcode even to a terminal"},
-    {"disable-output", NULL, AT(disable_output), "Write nothing"},
-    {"strip-debug", NULL, AT(strip_debug), "Remove debug information first"},
+    {"S", nullptr, AT(writes_text), "Write text, not bitcode"},
+    {"f", nullptr, AT(allows_terminal), "Write bitcode even to a terminal"},
+    {"disable-output", nullptr, AT(disable_output), "Write nothing"},
+    {"strip-debug", nullptr, AT(strip_debug), "Remove debug information first"},
     {"pass-remarks", "REGEX", AT(remark_patterns[NANOPT_PASSED]), "Say what the matching passes did"},
     {"pass-remarks-missed", "REGEX", AT(remark_patterns[NANOPT_MISSED]), "Say what they could not do"},
     {"pass-remarks-analysis", "REGEX", AT(remark_patterns[NANOPT_ANALYSIS]), "Say what they found out"},
     {"pass-remarks-output", "FILE", AT(record_path), "Record all remarks in FILE, as YAML"},
     {"pass-remarks-filter", "REGEX", AT(record_pattern), "Record only those of the matching passes"},
-    {"compare", NULL, AT(compares), "Take two files, and test that the second does what the first does"},
-    {"print-passes", NULL, AT(wants_passes), "List the passes"},
-    {"version", NULL, AT(wants_version), "Print the version"},
-    {"help", NULL, AT(wants_help), "Print this help"},
-    {"h", NULL, AT(wants_help), NULL},
+    {"compare", nullptr, AT(compares), "Take two files, and test that the second does what the first does"},
+    {"print-passes", nullptr, AT(wants_passes), "List the passes"},
+    {"version", nullptr, AT(wants_version), "Print the version"},
+    {"help", nullptr, AT(wants_help), "Print this help"},
+    {"h", nullptr, AT(wants_help), nullptr},
 };
 
 static const char *const levels[] = {"O0", "O1", "O2", "O3", "Os", "Oz"};
@@ -53,10 +53,10 @@ typedef struct Parser {
 static const Flag *find_flag(String name) {
   for (size_t i = 0; i < COUNT_OF(flags); i++)
     if (string_is(name, flags[i].name)) return &flags[i];
-  return NULL;
+  return nullptr;
 }
 
-_Noreturn static void refuse_flag(Parser *parser, String name) {
+[[noreturn]] static void refuse_flag(Parser *parser, String name) {
   Nearest nearest = {.wanted = name};
   for (size_t i = 0; i < COUNT_OF(flags); i++) nearest_consider(&nearest, flags[i].name);
   for (size_t i = 0; i < COUNT_OF(levels); i++) nearest_consider(&nearest, levels[i]);
@@ -91,7 +91,7 @@ static void add_step(Parser *parser, const char *step) {
 
 static void parse_flag(Parser *parser, const char *word) {
   String name = {word, strcspn(word, "=")};
-  const char *joined = word[name.length] ? word + name.length + 1 : NULL;
+  const char *joined = word[name.length] ? word + name.length + 1 : nullptr;
   if (find_flag(name)) set_flag(parser, find_flag(name), joined);
   else if (find_option(name)) pass_option_on(parser, find_option(name), joined);
   else if (IS_LISTED(word, levels)) add_step(parser, arena_format(parser->arena, "default<%s>", word).bytes);
@@ -117,7 +117,7 @@ static void take_files(Arguments *arguments, Words files) {
 Arguments parse_arguments(Arena *arena, Words words, nanopt_context *context) {
   Parser parser = {.arena = arena, .words = words, .context = context, .arguments.output = "-"};
   Arguments *arguments = &parser.arguments;
-  Words files = {0};
+  Words files = {};
   /* Status 1 would say that there is a difference. */
   if (mentions_compare(words)) set_failure_status(EXIT_TROUBLE);
   for (bool takes_flags = true; parser.next < words.count;) {
@@ -142,13 +142,14 @@ static void print_flag(const char *name, const char *value_name, const char *hel
   printf("%*s%s\n", HELP_COLUMN - width, "", help);
 }
 
-void print_help(void) {
+void print_help() {
   puts("usage: nanopt [FLAG...] [FILE]\n"
        "       nanopt --compare [FLAG...] BEFORE AFTER\n\n"
        "Optimizes the LLVM IR in FILE or standard input, which may be text or bitcode.\n"
        "Flags take one dash or two, and @FILE stands for the arguments in FILE.\n");
-  print_flag("O0, -O1, -O2, -O3, -Os, -Oz", NULL, "Run a standard pipeline, as -passes='default<O2>' does");
-  print_flag("PASS", NULL, "Run one pass; several run in the order given");
+  print_flag("O0, -O1, -O2, -O3, -Os, -Oz", nullptr,
+             "Run a standard pipeline, as -passes='default<O2>' does");
+  print_flag("PASS", nullptr, "Run one pass; several run in the order given");
   for (const Flag *flag = flags; flag < flags + COUNT_OF(flags); flag++)
     if (flag->help) print_flag(flag->name, flag->value_name, flag->help);
   puts("\nThese are also the library's options, and nanopt-cc takes them after -mllvm:\n");
@@ -156,10 +157,11 @@ void print_help(void) {
     print_flag(option->name, option->value_name, option->help);
 }
 
-void print_passes(void) {
+void print_passes() {
   for (int per_function = 0; per_function < 2; per_function++) {
     puts(per_function ? "Function passes:" : "Module passes:");
     for (const Pass *pass = pass_table; pass < pass_table + pass_count; pass++)
-      if ((pass->run_on_function != NULL) == per_function) printf("  %-30s%s\n", pass->name, pass->summary);
+      if ((pass->run_on_function != nullptr) == per_function)
+        printf("  %-30s%s\n", pass->name, pass->summary);
   }
 }

@@ -20,5 +20,5 @@ typedef struct Arguments {
 /* Gives the library's options to the context. A mistake ends the program with a message. */
 Arguments parse_arguments(Arena *arena, Words words, nanopt_context *context);
 
-void print_help(void);
-void print_passes(void);
+void print_help();
+void print_passes();

@@ -43,7 +43,7 @@ static bool optimize(Heap *heap, nanopt_context *context, const Arguments *argum
 
   bool done = read_module(heap, context, arguments) &&
               !(arguments->strip_debug && nanopt_run(context, "strip-debug")) &&
-              !run_watched(context, arguments->pipeline, NULL, NULL);
+              !run_watched(context, arguments->pipeline, nullptr, nullptr);
   if (done && remarks.recording) write_file(arguments->record_path, buffer_contents(&remarks.records));
   free_remarks(&remarks);
   return done && (arguments->disable_output || write_module(context, arguments));
@@ -58,8 +58,8 @@ static int compare(Heap *heap, nanopt_context *context, const Arguments *argumen
   if (!read_module(heap, context, arguments)) return EXIT_TROUBLE;
   Input original = open_input(heap, arguments->original);
   nanopt_comparison result;
-  nanopt_on_progress(context, NULL, NULL);
-  nanopt_on_diagnostic(context, print_report, NULL);
+  nanopt_on_progress(context, nullptr, nullptr);
+  nanopt_on_diagnostic(context, print_report, nullptr);
   nanopt_compare(context, (nanopt_bytes){original.bytes.bytes, original.bytes.length}, arguments->original,
                  &result);
   close_input(&original);
@@ -67,9 +67,9 @@ static int compare(Heap *heap, nanopt_context *context, const Arguments *argumen
 }
 
 int main(int count, char **words) {
-  Heap heap = {0};
+  Heap heap = {};
   Arena arena = {.heap = &heap};
-  setvbuf(stderr, NULL, _IOLBF, 0);
+  setvbuf(stderr, nullptr, _IOLBF, 0);
   nanopt_context *context = create_context();
   Arguments arguments = parse_arguments(&arena, expand_response_files(&arena, count - 1, words + 1), context);
   int status = EXIT_SUCCESS;

@@ -61,7 +61,7 @@ static Datum float_value(uint64_t number, uint32_t width) {
 
 /* How many ordinary values a term takes, up to a bound that no exhaustive check reaches. */
 static uint64_t value_count(const Check *check, const Term *term) {
-  if (term->type == RULE_PREDICATE) return (uint64_t)__builtin_popcount((uint16_t)term->number);
+  if (term->type == RULE_PREDICATE) return count_ones((uint16_t)term->number);
   return check->world.is_float[term->type] ? FLOAT_VALUES
                                            : UINT64_C(1) << MIN(check->world.widths[term->type], 30);
 }
@@ -71,7 +71,7 @@ static Datum nth_value(const Check *check, const Term *term, uint64_t number) {
   if (term->type != RULE_PREDICATE) return (Datum){.bits = number};
   unsigned predicates = (uint16_t)term->number;
   while (number--) predicates &= predicates - 1;
-  return (Datum){.bits = (unsigned)__builtin_ctz(predicates) + (term->op == OP_ICMP ? ICMP_EQ : 0U)};
+  return (Datum){.bits = trailing_zeros(predicates) + (term->op == OP_ICMP ? ICMP_EQ : 0U)};
 }
 
 /* Small numbers, bits, masks, their neighbours and complements, and what another input holds. */

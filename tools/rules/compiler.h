@@ -68,7 +68,7 @@ typedef struct Compiler {
 /* ---- source.c ---- */
 
 void compile_file(Compiler *compiler, const char *path);
-_Noreturn void reject(Compiler *compiler, const char *format, ...) PRINTF_LIKE(2, 3);
+[[noreturn, gnu::format(printf, 2, 3)]] void reject(Compiler *compiler, const char *format, ...);
 bool is_word_character(char character);
 String trim(String text);
 

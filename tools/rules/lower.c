@@ -8,7 +8,7 @@ static Expression *find_in_pattern(Expression *pattern, const Expression *wanted
     Expression *found = expressions_equal(operand, wanted) ? operand : find_in_pattern(operand, wanted);
     if (found) return found;
   }
-  return NULL;
+  return nullptr;
 }
 
 static bool is_within(const Expression *e, const Expression *whole) {
@@ -21,7 +21,7 @@ static bool is_within(const Expression *e, const Expression *whole) {
 static void link_term(Expression **place, Expression *pattern) {
   Expression *e = *place;
   if (is_constant_expression(e) || is_within(e, pattern)) return;
-  Expression *found = e->term.flags || e->term.optional ? NULL : find_in_pattern(pattern, e);
+  Expression *found = e->term.flags || e->term.optional ? nullptr : find_in_pattern(pattern, e);
   if (found) *place = found;
   for (unsigned i = 0; i < e->term.count && !found; i++) link_term(&e->operands[i], pattern);
 }
@@ -64,7 +64,7 @@ static uint8_t lower_pattern(Lowering *lowering, Expression *e, unsigned depth) 
     if (term.type == RULE_PREDICATE) reject(compiler, "a pattern cannot compute a predicate");
     Expression *variable = arena_new(compiler->arena, Expression, 1);
     variable->term = (Term){.kind = TERM_VARIABLE, .type = term.type, .is_constant = true};
-    Expression *guard = make_operation(compiler, "identical", variable, e, NULL);
+    Expression *guard = make_operation(compiler, "identical", variable, e, nullptr);
     guard->term.type = RULE_BOOLEAN;
     add_guard(compiler, lowering->rule, guard);
     return lower_pattern(lowering, variable, depth);

@@ -16,7 +16,7 @@ static bool write_tables(Compiler *compiler, const char *path) {
 
 /* One counterexample for a line is enough. */
 static bool check_rules(const Compiler *compiler, unsigned effort) {
-  const CompiledRule *failed = NULL;
+  const CompiledRule *failed = nullptr;
   uint32_t failures = 0;
   for (uint32_t i = 0; i < compiler->rules.count; i++) {
     const CompiledRule *rule = &compiler->rules.items[i];
@@ -34,14 +34,14 @@ int main(int count, char **arguments) {
     fputs(usage, stderr);
     return 2;
   }
-  Heap heap = {0};
+  Heap heap = {};
   Arena arena = {.heap = &heap};
   Compiler compiler = {.arena = &arena};
   for (int i = 3; i < count; i++) compile_file(&compiler, arguments[i]);
   bool succeeded =
       strcmp(arguments[1], "check")
           ? !compiler.error_count && write_tables(&compiler, arguments[2])
-          : check_rules(&compiler, (unsigned)strtoul(arguments[2], NULL, 10)) && !compiler.error_count;
+          : check_rules(&compiler, (unsigned)strtoul(arguments[2], nullptr, 10)) && !compiler.error_count;
   heap_destroy(&heap);
   return !succeeded;
 }

@@ -109,7 +109,7 @@ Expression *make_number(Compiler *compiler, const char *signature, int number) {
 static const char *signature_for(const char *key) {
   for (size_t i = 0; i < COUNT_OF(signatures); i++)
     if (key && !strcmp(signatures[i].key, key)) return signatures[i].signature;
-  return NULL;
+  return nullptr;
 }
 
 /* An intrinsic's name has underscores for dots, and `llvm.trunc` is `ftrunc`. */
@@ -139,7 +139,7 @@ static Expression *find_operator(Compiler *compiler, String name) {
     if (string_is(name, functions[i].name))
       found = (Expression){.term = {.kind = TERM_FUNCTION, .code = (uint16_t)i},
                            .signature = functions[i].signature};
-  if (!found.signature) return NULL;
+  if (!found.signature) return nullptr;
   found.term.count = (uint8_t)(strlen(found.signature) - 1);
   return make(compiler, found);
 }
@@ -265,7 +265,7 @@ static Expression *find_predicate(Compiler *compiler, String name) {
     if (predicate != FCMP_TRUE && predicate_keywords[predicate] &&
         string_is(string_skip(name, is_float), predicate_keywords[predicate]))
       return make_number(compiler, "p", predicate);
-  return NULL;
+  return nullptr;
 }
 
 static Expression *make_comparison(Compiler *compiler, Expression *predicate) {
@@ -274,7 +274,7 @@ static Expression *make_comparison(Compiler *compiler, Expression *predicate) {
   if (source->signature[0] != 'p') reject(compiler, "expected an operator");
   bool is_float = source->term.kind == TERM_NUMBER ? predicate_is_float((Predicate)source->term.number)
                                                    : source->term.op == OP_FCMP;
-  return make_operation(compiler, is_float ? "fcmp" : "icmp", NULL, NULL, predicate);
+  return make_operation(compiler, is_float ? "fcmp" : "icmp", nullptr, nullptr, predicate);
 }
 
 static void parse_arguments(Parser *parser, Expression **arguments, size_t count) {
@@ -322,7 +322,7 @@ static Expression *parse_name(Parser *parser, String name) {
 
 /* A float is a whole number and `.0` or `.5`. */
 static Expression *parse_number(Parser *parser, String digits) {
-  int number = (int)strtol(digits.bytes, NULL, 10);
+  int number = (int)strtol(digits.bytes, nullptr, 10);
   if (accept(parser, ".0")) return make_number(parser->compiler, "f", 2 * number);
   if (accept(parser, ".5")) return make_number(parser->compiler, "f", 2 * number + 1);
   return make_number(parser->compiler, number ? "n" : "q", number);
@@ -330,19 +330,19 @@ static Expression *parse_number(Parser *parser, String digits) {
 
 static Expression *parse_negation(Parser *parser) {
   Compiler *compiler = parser->compiler;
-  Expression *negation = make_operation(compiler, "sub", make_number(compiler, "n", 0), NULL, NULL);
+  Expression *negation = make_operation(compiler, "sub", make_number(compiler, "n", 0), nullptr, nullptr);
   read_flags(parser, negation);
   Expression *operand = negation->operands[1] = parse_prefix(parser);
-  if (operand->signature[0] == 'f') return make_operation(compiler, "fneg", operand, NULL, NULL);
+  if (operand->signature[0] == 'f') return make_operation(compiler, "fneg", operand, nullptr, nullptr);
   return operand->term.kind == TERM_NUMBER ? make_number(compiler, "n", -operand->term.number) : negation;
 }
 
 static Expression *parse_prefix(Parser *parser) {
   Compiler *compiler = parser->compiler;
   if (accept(parser, "~"))
-    return make_operation(compiler, "xor", parse_prefix(parser), make_number(compiler, "n", -1), NULL);
+    return make_operation(compiler, "xor", parse_prefix(parser), make_number(compiler, "n", -1), nullptr);
   if (accept(parser, "!"))
-    return make_operation(compiler, "xor", parse_prefix(parser), make_number(compiler, "b", -1), NULL);
+    return make_operation(compiler, "xor", parse_prefix(parser), make_number(compiler, "b", -1), nullptr);
   if (accept(parser, "-")) return parse_negation(parser);
   if (accept(parser, "(")) {
     Expression *inner = parse_expression(parser);
@@ -365,13 +365,14 @@ static Expression *read_operator(Parser *parser, int least, int *precedence) {
   Parser ahead = *parser;
   for (size_t i = 0; i < COUNT_OF(infixes); i++) {
     if (!accept(&ahead, infixes[i].symbol)) continue;
-    if ((*precedence = infixes[i].precedence) < least) return NULL;
+    if ((*precedence = infixes[i].precedence) < least) return nullptr;
     *parser = ahead;
-    if (*precedence != COMPARISON) return make_operation(compiler, infixes[i].name, NULL, NULL, NULL);
+    if (*precedence != COMPARISON)
+      return make_operation(compiler, infixes[i].name, nullptr, nullptr, nullptr);
     return make_comparison(compiler, find_predicate(compiler, string_from(infixes[i].name)));
   }
   String word = read_word(&ahead);
-  if (!word.length || string_is(word, "if") || (*precedence = COMPARISON) < least) return NULL;
+  if (!word.length || string_is(word, "if") || (*precedence = COMPARISON) < least) return nullptr;
   *parser = ahead;
   return make_comparison(compiler, parse_name(parser, word));
 }
@@ -392,7 +393,7 @@ static Expression *parse_infix(Parser *parser, int least) {
 static Expression *parse_expression(Parser *parser) {
   Expression *condition = parse_infix(parser, LOGICAL_OR);
   if (!accept(parser, "?")) return condition;
-  Expression *select = make_operation(parser->compiler, "select", condition, NULL, NULL);
+  Expression *select = make_operation(parser->compiler, "select", condition, nullptr, nullptr);
   read_flags(parser, select);
   select->operands[1] = parse_expression(parser);
   expect(parser, ":");
@@ -401,7 +402,7 @@ static Expression *parse_expression(Parser *parser) {
 }
 
 ParsedRule parse_rule(Compiler *compiler) {
-  Scope scope = {0};
+  Scope scope = {};
   Parser parser = {.compiler = compiler, .rest = compiler->text, .scope = &scope};
   ParsedRule rule = {.pattern = parse_expression(&parser)};
   uint32_t matched_count = scope.count;

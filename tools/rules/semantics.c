@@ -43,7 +43,7 @@ static Wide unwrapped(const Step *step, Opcode op, bool is_signed) {
   Wide a = operand_as(step, 0, is_signed), b = operand_as(step, 1, is_signed), product;
   if (op == OP_ADD || op == OP_SUB) return op == OP_ADD ? a + b : a - b;
   if (op == OP_SHL) b = (Wide)1 << step->operands[1].bits;
-  return __builtin_mul_overflow(a, b, &product) ? (Wide)1 << 100 | (uint64_t)product : product;
+  return ckd_mul(&product, a, b) ? (Wide)1 << 100 | (uint64_t)product : product;
 }
 
 static Datum saturate(const Step *step, Opcode op, bool is_signed) {
@@ -118,7 +118,7 @@ static uint64_t reverse(uint64_t bits, uint32_t width, uint32_t group) {
 }
 
 static Datum count_zeros(const Step *step, uint64_t bits) {
-  if (bits) return integer(__builtin_ctzll(bits), step->width);
+  if (bits) return integer(trailing_zeros(bits), step->width);
   return step->flags & FLAG_EDGE_IS_POISON ? poison : integer(step->width, step->width);
 }
 
@@ -137,7 +137,7 @@ static Datum integer_intrinsic(const Step *step) {
   case INTRINSIC_UMIN: return step->operands[order(step, false) > 0];
   case INTRINSIC_SCMP: return integer(order(step, true), width);
   case INTRINSIC_UCMP: return integer(order(step, false), width);
-  case INTRINSIC_CTPOP: return integer(__builtin_popcountll(a), width);
+  case INTRINSIC_CTPOP: return integer(count_ones(a), width);
   case INTRINSIC_CTLZ: return count_zeros(step, reverse(a, width, 1));
   case INTRINSIC_CTTZ: return count_zeros(step, a);
   case INTRINSIC_BSWAP: return integer(reverse(a, width, 8), width);
@@ -212,7 +212,7 @@ static double float_value(const Step *step) {
   double a = step->operands[0].real, b = step->operands[1].real;
   switch (step->term->op) {
   case OP_FNEG: return -a;
-  case OP_FSUB: b = -b; /* fallthrough */
+  case OP_FSUB: b = -b; [[fallthrough]];
   case OP_FADD:
     step->world->has_rounded |= isfinite(a + b) && (a + b - a != b || a + b - b != a);
     return computed(step, step->width == 64 && isfinite(a + b) ? a + b : (long double)a + b);
@@ -302,8 +302,8 @@ static Datum function_value(const Step *step) {
   case FUNCTION_SWAPPED:
   case FUNCTION_SIGNED:
   case FUNCTION_UNSIGNED: return predicate_function((RuleFunction)step->term->code, (Predicate)bits);
-  case FUNCTION_POWER_OF_TWO: return boolean(__builtin_popcountll(bits) == 1);
-  case FUNCTION_AT_MOST_ONE_BIT: return boolean(__builtin_popcountll(bits) <= 1);
+  case FUNCTION_POWER_OF_TWO: return boolean(count_ones(bits) == 1);
+  case FUNCTION_AT_MOST_ONE_BIT: return boolean(count_ones(bits) <= 1);
   case FUNCTION_NOT_NAN: return boolean(!isnan(a));
   case FUNCTION_NOT_SIGNALING: return boolean(true); /* Every NaN here is quiet. */
   case FUNCTION_NOT_INFINITE: return boolean(!isinf(a));

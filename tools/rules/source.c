@@ -25,7 +25,7 @@ String trim(String text) {
 
 /* The nonempty pieces between separators that stand outside parentheses. */
 static StringArray split(Compiler *compiler, String text, char separator) {
-  StringArray pieces = {0};
+  StringArray pieces = {};
   for (size_t start = 0, end = 0, depth = 0; end <= text.length; end++) {
     char character = end < text.length ? text.bytes[end] : separator;
     depth += (size_t)((character == '(') - (character == ')'));

@@ -37,7 +37,7 @@ static Branch *descend(Tree *tree, Branch *parent, Test test) {
   while (at < parent->children.count && compare_tests(parent->children.items[at]->test, test) < 0) at++;
   if (at < parent->children.count && !compare_tests(parent->children.items[at]->test, test))
     return parent->children.items[at];
-  array_push(tree->arena, &parent->children, NULL);
+  array_push(tree->arena, &parent->children, nullptr);
   Branch **children = parent->children.items;
   for (uint32_t i = parent->children.count - 1; i > at; i--) children[i] = children[i - 1];
   children[at] = arena_new(tree->arena, Branch, 1);
@@ -84,7 +84,7 @@ static Branch *add_operation(Tree *tree, Branch *at, const Term *terms, const Te
 
 static void add_variant(Tree *tree, const CompiledRule *rule, uint32_t number, uint16_t swaps) {
   const Term *placed[SLOT_COUNT] = {&rule->terms[rule->rule.pattern_count - 1]};
-  uint16_t first_slots[MAX_RULE_TERMS] = {0};
+  uint16_t first_slots[MAX_RULE_TERMS] = {};
   Branch *at = &tree->roots[rule->set];
   for (uint16_t slot = 0; slot < (uint16_t)SLOT_COUNT; slot++) {
     const Term *term = placed[slot];

@@ -28,9 +28,9 @@ static bool is_number(const Expression *e, int number) {
 /* The other operand than the first of a boolean and or or, in either spelling; otherwise null. */
 static Expression *second_part(const Expression *e) {
   if (is_operation(e, OP_AND) || is_operation(e, OP_OR)) return e->operands[1];
-  if (!is_operation(e, OP_SELECT)) return NULL;
+  if (!is_operation(e, OP_SELECT)) return nullptr;
   if (is_number(e->operands[2], 0)) return e->operands[1];
-  return is_number(e->operands[1], -1) ? e->operands[2] : NULL;
+  return is_number(e->operands[1], -1) ? e->operands[2] : nullptr;
 }
 
 static bool joins(const Expression *e, bool (*is_part)(const Expression *)) {
@@ -42,7 +42,7 @@ static Expression *negated(Compiler *compiler, Expression *e) {
   if (e->term.kind == TERM_NUMBER) return make_number(compiler, "b", e->term.number ? 0 : -1);
   if (is_operation(e, OP_XOR) && is_number(e->operands[1], -1)) return e->operands[0];
   if (!joins(e, is_comparison))
-    return make_operation(compiler, "xor", e, make_number(compiler, "b", -1), NULL);
+    return make_operation(compiler, "xor", e, make_number(compiler, "b", -1), nullptr);
   Expression *copy = arena_copy(compiler->arena, e, sizeof *e), **operands = copy->operands;
   copy->name = STRING("");
   if (is_comparison(e)) {
@@ -50,7 +50,7 @@ static Expression *negated(Compiler *compiler, Expression *e) {
     operands[PREDICATE_OPERAND] =
         is_fixed_comparison(e)
             ? make_number(compiler, "p", predicate_inverse((Predicate)predicate->term.number))
-            : make_operation(compiler, "inverse", predicate, NULL, NULL);
+            : make_operation(compiler, "inverse", predicate, nullptr, nullptr);
     return copy;
   }
   for (unsigned i = 0; i < e->term.count; i++) operands[i] = negated(compiler, operands[i]);
@@ -101,7 +101,7 @@ static unsigned count_bare(const Expression *e, const Expression *variable) {
 static Expression *neighbour(Compiler *compiler, Expression *operand, bool upward, bool is_signed) {
   if (is_signed && is_number(operand, upward ? -1 : 0)) return make_number(compiler, "n", upward ? 0 : -1);
   Expression *one = make_number(compiler, "n", is_signed ? -1 : 1);
-  Expression *sum = make_operation(compiler, upward != is_signed ? "add" : "sub", operand, one, NULL);
+  Expression *sum = make_operation(compiler, upward != is_signed ? "add" : "sub", operand, one, nullptr);
   sum->term.flags = is_signed ? FLAG_NSW : FLAG_NUW;
   return sum;
 }

@@ -1,5 +1,5 @@
 // Inlining through `invoke` runs the same destructors and handlers.
-// RUN: clang++ -O2 -Xclang -disable-llvm-passes -S -emit-llvm %s -o %t.ll
+// RUN: clang++ -std=c++23 -O2 -Xclang -disable-llvm-passes -S -emit-llvm %s -o %t.ll
 // RUN: nanopt -O2 -verify-each -S %t.ll -o %t.out.ll
 // RUN: FileCheck %s --check-prefix=INLINED < %t.out.ll
 // RUN: clang++ -w %t.out.ll -o %t && %t | FileCheck %s

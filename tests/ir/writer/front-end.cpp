@@ -1,7 +1,7 @@
 // What a front end emits, with exceptions and debug information, is printed exactly as LLVM prints it.
-// RUN: clang -g -O2 -S -emit-llvm -Xclang -disable-llvm-passes %s -o %t.ll
+// RUN: clang -std=c++23 -g -O2 -S -emit-llvm -Xclang -disable-llvm-passes %s -o %t.ll
 // RUN: opt -S -disable-debug-info-type-map <%t.ll >%t.expected && nanopt -S <%t.ll | diff %t.expected -
-// RUN: clang -g -O2 -S -emit-llvm --target=x86_64-windows-msvc -fcxx-exceptions %s -o %t.ll
+// RUN: clang -std=c++23 -g -O2 -S -emit-llvm --target=x86_64-windows-msvc -fcxx-exceptions %s -o %t.ll
 // RUN: opt -S -disable-debug-info-type-map <%t.ll >%t.expected && nanopt -S <%t.ll | diff %t.expected -
 
 namespace shapes {

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(user C)
 find_package(nanopt 0.1 REQUIRED)
 
