@@ -359,7 +359,7 @@ static IntegerFacts facts_saturating(Opcode op, bool is_signed, IntegerFacts a, 
 }
 
 static IntegerFacts facts_absolute(IntegerFacts a, bool least_is_poison) {
-  Wide least = MAX(MAX((Wide)a.signed_min, -(Wide)a.signed_max), a.unsigned_min ? 1U : 0U);
+  Wide least = MAX(MAX((Wide)a.signed_min, -(Wide)a.signed_max), a.unsigned_min ? 1 : 0);
   Wide most = MIN(greatest_magnitude(a), (Wide)sign_bit(a.width) - least_is_poison);
   uint64_t lowest_unknown = low_bits(facts_trailing_zeros(a) + 1);
   return facts_both(facts_between(a.width, least, MAX(least, most)),

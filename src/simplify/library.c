@@ -147,7 +147,7 @@ static Value compare(const Call *call) {
                       build_load_byte(call->builder, call->type, call->arguments[1]), 0);
 }
 
-/* For `strchr("+-", c) != null`. Any pointer that is not null will do as the result. */
+/* For `strchr("+-", c) != NULL`. Any pointer that is not null will do as the result. */
 static Value test_membership(const Call *call, String members) {
   enum { MOST_MEMBERS = 8 };
   Builder *builder = call->builder;

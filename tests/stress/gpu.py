@@ -14,14 +14,13 @@ import re
 import shutil
 import struct
 import sys
-import tempfile
 from pathlib import Path
 
 import kernel_generator
 import loop_generator
 from gpu_folds import fold_modules
 from gpu_run import THREADS, Launch, Trial, run_folder
-from trial import LLVM, NO_OPTIMIZER, Failure, argument_parser, run
+from trial import LLVM, NO_OPTIMIZER, Failure, argument_parser, run, work_folder
 
 HERE = Path(__file__).resolve().parent
 INCLUDES = [f"-I{HERE}", f"-I{HERE.parents[1] / 'include'}", f"-DTHREADS={THREADS}"]
@@ -86,11 +85,13 @@ LOOP_KERNEL = """
 __attribute__((nvptx_kernel)) void kernel_{seed}(char *memory) {{
   int64_t thread = __nvvm_read_ptx_sreg_tid_x(), *at = (int64_t *)(memory + thread * {stride});
   char *x = (char *)(at + 2 * RESULT_COUNT);
-  loop_{seed}(x, x + {array}, x + 2 * {array}, at + RESULT_COUNT, at, {longest} - thread * {longest} / 127);
+  int64_t length = {longest} - thread * {longest} / (THREADS - 1);
+  loop_{seed}(x, x + {array}, x + 2 * {array}, at + RESULT_COUNT, at, length);
 }}
 """
 ELEMENT_FORMATS = {"F16": "e", "F32": "f", "F64": "d", "I8": "b", "I16": "h", "I32": "i", "I64": "q"}
-RESULT_BYTES, LONGEST, SENTINEL = 2 * 24 * 8, 200, 77
+RESULT_COUNT, SENTINEL = 24, 77  # As loop_harness.h has them.
+RESULT_BYTES, LONGEST = 2 * RESULT_COUNT * 8, 200
 
 
 def loop_memory(form: str) -> bytes:
@@ -178,11 +179,9 @@ def main() -> int:
     seeds = range(options.first, options.first + options.count)
     batches = [seeds[at : at + BATCH] for at in range(0, len(seeds), BATCH)]
     plan = [(tags_trial, seeds), *itertools.product([kernels_trial, loops_trial, folds_trial], batches)]
-    with tempfile.TemporaryDirectory() as scratch:
-        builder = Builder(options.nanopt, (options.keep or Path(scratch)).resolve())
-        trials = options.write or builder.folder
-        for folder in builder.folder, trials:
-            folder.mkdir(exist_ok=True)
+    with work_folder(options.keep) as folder:
+        builder, trials = Builder(options.nanopt, folder), options.write or folder
+        trials.mkdir(exist_ok=True)
         for build, batch in plan:
             name = f"{build.__name__.removesuffix('_trial')}-{batch[0]}.trial"
             (trials / name).write_bytes(lzma.compress(pickle.dumps(build(builder, batch)), preset=2))

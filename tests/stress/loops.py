@@ -13,10 +13,10 @@ import re
 import shlex
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 from loop_generator import generate_file
+from trial import work_folder
 
 HERE = Path(__file__).resolve().parent
 # Half arithmetic is rounded after each operation, so that both builds mean the same.
@@ -118,9 +118,7 @@ def main() -> int:
     choices = [shlex.split(args.flags)] if args.flags else configurations(args.target)
     tally: collections.Counter[str] = collections.Counter()
     failures = 0
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = args.keep or Path(scratch)
-        folder.mkdir(exist_ok=True)
+    with work_folder(args.keep) as folder:
         for first in range(args.first, args.first + args.count, args.batch):
             seeds, flags = (
                 range(first, min(first + args.batch, args.first + args.count)),

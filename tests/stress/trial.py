@@ -7,6 +7,7 @@ nanopt-cc at one level.
 
 import argparse
 import collections
+import contextlib
 import signal
 import subprocess
 import tempfile
@@ -87,14 +88,21 @@ def argument_parser(description: str | None, count: int) -> argparse.ArgumentPar
     return parser
 
 
+@contextlib.contextmanager
+def work_folder(keep: Path | None) -> Iterator[Path]:
+    """The folder that --keep names, or else a temporary one."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = (keep or Path(scratch)).resolve()
+        folder.mkdir(exist_ok=True)
+        yield folder
+
+
 def try_each(
     cases: Iterable[tuple[int, Case]], attempt: Callable[[Case, Path], str], keep: Path | None
 ) -> int:
     """Counts the verdicts that `attempt` returns for the numbered cases, and gives the exit status."""
     tally = collections.Counter({"passed": 0, "failed": 0})
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = (keep or Path(scratch)).resolve()
-        folder.mkdir(exist_ok=True)
+    with work_folder(keep) as folder:
         try:
             for number, case in cases:
                 try:
